@@ -1,0 +1,50 @@
+"""Learn your own objects from a few photos, and find them in cluttered images."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sightword.errors import SightwordError
+
+if TYPE_CHECKING:
+    from sightword.detections import Detections
+    from sightword.detector import Detector
+    from sightword.evaluation.metrics import evaluate
+    from sightword.io.dataset import Dataset, Sample
+    from sightword.io.images import read_image
+    from sightword.io.labels import load_dataset
+    from sightword.parallel import set_threads
+
+__version__ = "0.1.0"
+__all__ = [
+    "Dataset",
+    "Detections",
+    "Detector",
+    "Sample",
+    "SightwordError",
+    "evaluate",
+    "load_dataset",
+    "read_image",
+    "set_threads",
+]
+
+# Names load on first use, so that `sightword --help` imports no heavy library.
+_HOMES = {
+    "Dataset": "io.dataset",
+    "Detections": "detections",
+    "Detector": "detector",
+    "Sample": "io.dataset",
+    "evaluate": "evaluation.metrics",
+    "load_dataset": "io.labels",
+    "read_image": "io.images",
+    "set_threads": "parallel",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sightword' has no attribute {name!r}")
+    return getattr(import_module(f"sightword.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,68 @@
+"""The result of a detection: parallel arrays, best first."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Detections:
+    """Objects found in one image. Index it like an array: ``found[found.scores > 0.8]``.
+
+    Attributes
+    ----------
+    xyxy : float32, shape (n, 4)
+        Boxes as x0, y0, x1, y1, in pixels of the upright input image.
+    scores : float32, shape (n,)
+        In 0..1, comparable between objects.
+    names : str, shape (n,)
+    angles : float32, shape (n,)
+        Turn from the taught view, in degrees clockwise; NaN where unknown.
+    outlines : float32, shape (n, 4, 2)
+        The four corners (x, y) of the turned object; NaN where the pose is unknown.
+    image_size : (width, height)
+    """
+
+    xyxy: np.ndarray
+    scores: np.ndarray
+    names: np.ndarray
+    angles: np.ndarray
+    outlines: np.ndarray
+    image_size: tuple[int, int]
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __getitem__(self, index: Any) -> Detections:
+        rows = np.atleast_1d(np.arange(len(self))[index])
+        return Detections(
+            self.xyxy[rows],
+            self.scores[rows],
+            self.names[rows],
+            self.angles[rows],
+            self.outlines[rows],
+            self.image_size,
+        )
+
+    def counts(self) -> dict[str, int]:
+        """How many of each object were found."""
+        return dict(sorted(Counter(self.names.tolist()).items()))
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        """One JSON-ready dictionary per detection."""
+        records = []
+        for i, name in enumerate(self.names.tolist()):
+            record = {
+                "name": name,
+                "score": round(float(self.scores[i]), 4),
+                "xyxy": self.xyxy[i].astype(float).round(1).tolist(),
+                "angle": None if np.isnan(self.angles[i]) else round(float(self.angles[i]), 1),
+            }
+            if np.isfinite(self.outlines[i]).all():
+                record["outline"] = self.outlines[i].astype(float).round(1).tolist()
+            records.append(record)
+        return records

@@ -1,0 +1,25 @@
+"""Errors that a user can cause. Each message is one line naming the file and the cause."""
+
+
+class SightwordError(Exception):
+    """Base of every error that a user can cause."""
+
+
+class ImageError(SightwordError):
+    """An image is missing, unreadable or of a kind that cannot be used."""
+
+
+class DataError(SightwordError):
+    """Labels are missing, malformed or not enough to learn from."""
+
+
+class ModelError(SightwordError):
+    """A model is missing, damaged, foreign or not yet trained."""
+
+
+class OutputError(SightwordError):
+    """A result cannot be written."""
+
+
+class SettingError(SightwordError, ValueError):
+    """An option is unknown or out of range."""

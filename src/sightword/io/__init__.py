@@ -1,0 +1,1 @@
+"""Reading and writing: images, labels, results and model files."""

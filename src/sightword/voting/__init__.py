@@ -1,0 +1,1 @@
+"""From features to objects: vocabularies, votes, peaks and thresholds."""
