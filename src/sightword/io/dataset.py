@@ -2,49 +2,97 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from sightword.errors import DataError
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False)
 class Sample:
-    """One image and the objects in it.
+    """One image and the objects in it: ``Sample("desk.jpg", ["mug"], [[10, 20, 110, 140]])``.
 
     Attributes
     ----------
     path : the image file.
     names : one per box.
-    xyxy : shape (n, 4)
+    xyxy : float32, shape (n, 4)
         Boxes as x0, y0, x1, y1, in pixels of the upright image.
     polygons : per box, the (k, 2) polygons that say which pixels are the object.
         Empty where the labels have only boxes.
-    ignore : shape (m, 4)
+    ignore : float32, shape (m, 4)
         Crowd and ignore regions, which are neither positives nor negatives.
     portrait : the picture shows one object, which fills it or is cut out by its alpha channel.
     image_id : the label file's own id for the image, if it has one.
     """
 
     path: Path
-    names: tuple[str, ...] = ()
-    xyxy: np.ndarray = field(default_factory=lambda: np.zeros((0, 4), np.float32))
-    polygons: tuple[tuple[np.ndarray, ...], ...] = ()
-    ignore: np.ndarray = field(default_factory=lambda: np.zeros((0, 4), np.float32))
-    portrait: bool = False
-    image_id: int | str | None = None
+    names: tuple[str, ...]
+    xyxy: np.ndarray
+    polygons: tuple[tuple[np.ndarray, ...], ...]
+    ignore: np.ndarray
+    portrait: bool
+    image_id: int | str | None
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        names: str | Iterable[str] = (),
+        xyxy: ArrayLike = (),
+        polygons: Iterable[Iterable[ArrayLike]] = (),
+        ignore: ArrayLike = (),
+        portrait: bool = False,
+        image_id: int | str | None = None,
+    ) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise DataError(f"a sample needs the path of an image, not {type(path).__name__}")
+        try:
+            self.__dict__.update(  # the class is frozen
+                path=Path(path),
+                names=_names(names),
+                xyxy=_boxes(xyxy),
+                polygons=tuple(tuple(map(_polygon, parts)) for parts in polygons),
+                ignore=_boxes(ignore),
+                portrait=portrait,
+                image_id=image_id,
+            )
+        except (TypeError, ValueError) as error:
+            raise DataError(f"{path}: {error}") from error
+        boxes = len(self.xyxy)
+        if len(self.names) != boxes:
+            raise DataError(f"{path}: {len(self.names)} name(s) for {boxes} box(es)")
+        if self.polygons and len(self.polygons) != boxes:
+            raise DataError(f"{path}: {len(self.polygons)} polygon list(s) for {boxes} box(es)")
 
 
 class Dataset:
-    """A sequence of samples. ``names`` lists the objects that have at least one box, sorted."""
+    """A sequence of samples.
+
+    Attributes
+    ----------
+    names : the objects that have at least one box, sorted.
+    category_ids : the label file's own id for each name, if it has them.
+    notices : one line for each thing that the user should know about how the labels were read.
+    """
 
     def __init__(
-        self, samples: Iterable[Sample], category_ids: Mapping[str, int] | None = None
+        self,
+        samples: Iterable[Sample],
+        category_ids: Mapping[str, int] | None = None,
+        notices: Iterable[str] = (),
     ) -> None:
         self.samples = tuple(samples)
+        for sample in self.samples:
+            if not isinstance(sample, Sample):
+                raise DataError(f"a data set holds Sample objects, not {type(sample).__name__}")
         self.names = sorted({name for sample in self.samples for name in sample.names})
         self.category_ids = dict(category_ids or {})
+        self.notices = tuple(notices)
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -54,3 +102,45 @@ class Dataset:
 
     def __getitem__(self, index: int) -> Sample:
         return self.samples[index]
+
+    def __repr__(self) -> str:
+        return f"<Dataset: {len(self)} images, {len(self.names)} objects>"
+
+
+def _names(names: str | Iterable[str]) -> tuple[str, ...]:
+    listed = [names] if isinstance(names, str) else list(names)
+    for name in listed:
+        if not isinstance(name, str) or not name.strip():
+            raise ValueError(f"an object's name must be text that is not empty, not {name!r}")
+    return tuple(map(str, listed))
+
+
+def _coordinates(values: ArrayLike, what: str) -> np.ndarray:
+    try:
+        with np.errstate(over="ignore"):
+            array = np.array(values, np.float32)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"{what} must be rows of numbers, all of one length") from None
+    if not np.isfinite(array).all():
+        raise ValueError(f"{what} must hold finite numbers")
+    return array
+
+
+def _boxes(values: ArrayLike) -> np.ndarray:
+    boxes = _coordinates(values, "boxes")
+    if boxes.size == 0 or boxes.shape == (4,):
+        boxes = boxes.reshape(-1, 4)
+    if boxes.ndim != 2 or boxes.shape[1] != 4:
+        raise ValueError(f"boxes must have shape (n, 4), not {boxes.shape}")
+    flat = (boxes[:, 2:] <= boxes[:, :2]).any(axis=1)
+    if flat.any():
+        corners = ", ".join(f"{value:g}" for value in boxes[flat][0])
+        raise ValueError(f"the box {corners} has no area; boxes are x0, y0, x1, y1")
+    return boxes
+
+
+def _polygon(values: ArrayLike) -> np.ndarray:
+    points = _coordinates(values, "polygons")
+    if points.ndim != 2 or points.shape[1] != 2 or len(points) < 3:
+        raise ValueError(f"a polygon must have shape (k, 2) with k >= 3, not {points.shape}")
+    return points

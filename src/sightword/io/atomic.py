@@ -1,0 +1,51 @@
+"""Write a file so that it is either the old one or the whole new one, never a part."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, Literal
+
+from sightword.errors import OutputError
+
+
+@contextmanager
+def atomic_write(
+    path: str | os.PathLike[str], mode: Literal["wb", "w"] = "wb"
+) -> Iterator[IO[Any]]:
+    """Open a stream whose content replaces ``path`` only if the block ends without an error.
+
+    Missing folders are made. Mode ``"w"`` writes UTF-8. An ``OSError`` becomes an `OutputError`.
+    """
+    path = Path(path)
+    text: dict[str, Any] = {"encoding": "utf-8", "newline": ""} if mode == "w" else {}
+    try:
+        if path.exists() and not path.is_file():
+            # A pipe or a device such as /dev/null must be written to, not replaced.
+            with path.open(mode, **text) as stream:
+                yield stream
+            return
+        target = Path(os.path.realpath(path))  # a link keeps pointing at the new file
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OutputError(f"{path}: cannot write: the file is read-only")
+        if not target.parent.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+        temporary = target.with_name(f".sightword-{secrets.token_hex(8)}.tmp")
+        # Not tempfile: its files are private, whatever the umask.
+        stream = temporary.open(mode.replace("w", "x"), **text)
+        try:
+            with stream:
+                if target.exists():
+                    shutil.copymode(target, temporary)
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise OutputError(f"{path}: cannot write: {error.strerror or error}") from error

@@ -1,0 +1,53 @@
+"""Join data sets into one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from sightword.io.dataset import Dataset, Sample
+
+
+def merge(parts: Sequence[Dataset]) -> Dataset:
+    """Join data sets. Their ids are kept unless they clash.
+
+    An image that occurs twice becomes one sample with the boxes of both: otherwise each copy
+    would teach the other's objects as background.
+    """
+    if len(parts) == 1:
+        return parts[0]
+    by_file: dict[Path, Sample] = {}
+    for part in parts:
+        for sample in part:
+            file = sample.path.resolve()
+            by_file[file] = _union(by_file[file], sample) if file in by_file else sample
+    samples = list(by_file.values())
+
+    image_ids = [sample.image_id for sample in samples if sample.image_id is not None]
+    if len(set(image_ids)) < len(image_ids):
+        samples = [replace(sample, image_id=None) for sample in samples]
+    pairs = sorted({pair for part in parts for pair in part.category_ids.items()})
+    category_ids = dict(pairs)
+    if len(set(category_ids.values())) < len(pairs):
+        category_ids = {}
+    return Dataset(samples, category_ids, [notice for part in parts for notice in part.notices])
+
+
+def _union(first: Sample, second: Sample) -> Sample:
+    objects: dict[tuple[str, tuple[float, ...]], tuple[np.ndarray, ...]] = {}
+    for sample in (first, second):
+        for i, name in enumerate(sample.names):
+            key = (name, tuple(sample.xyxy[i].tolist()))
+            objects[key] = objects.get(key) or (sample.polygons[i] if sample.polygons else ())
+    return Sample(
+        first.path,
+        [name for name, _ in objects],
+        [box for _, box in objects],
+        objects.values() if any(objects.values()) else (),
+        np.unique(np.concatenate([first.ignore, second.ignore]), axis=0),
+        portrait=first.portrait and second.portrait,
+        image_id=second.image_id if first.image_id is None else first.image_id,
+    )
