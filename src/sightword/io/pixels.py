@@ -38,8 +38,21 @@ def from_pillow(image: Image.Image) -> Pixels:
     if image.mode.startswith(("I", "F")):
         return _from_deep_grey(image)
     if image.has_transparency_data:
+        image = _with_scaled_key(image)
         return from_array(np.array(image.convert("LA" if image.mode == "La" else "RGBA")))
     return np.array(image if image.mode == "RGB" else image.convert("RGB")), None
+
+
+def _with_scaled_key(image: Image.Image) -> Image.Image:
+    """Pillow scales 2- and 4-bit grey to 8 bits, but not the value that marks transparency."""
+    tiles = getattr(image, "tile", None)
+    if image.format != "PNG" or not tiles or tiles[0].args not in ("L;2", "L;4"):
+        return image
+    white = 3 if tiles[0].args == "L;2" else 15
+    image = image.copy()
+    if image.info["transparency"] <= white:
+        image.info["transparency"] *= 255 // white
+    return image
 
 
 def _from_deep_grey(image: Image.Image) -> Pixels:

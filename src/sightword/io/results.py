@@ -60,8 +60,12 @@ def result_writer(
     """
     if format not in RESULT_FORMATS:
         raise SettingError(f"unknown format {format!r}; choose from {', '.join(RESULT_FORMATS)}")
-    if format != "coco":
-        return {"table": _Table, "jsonl": _JsonLines, "csv": _Csv}[format](stream, names, count)
+    if format == "table":
+        return _Table(stream, names, count)
+    if format == "jsonl":
+        return _JsonLines(stream, names, count)
+    if format == "csv":
+        return _Csv(stream, names, count)
     if count:
         raise SettingError("COCO results cannot hold counts; use table, jsonl or csv")
     return _Coco(stream, names, ground_truth)

@@ -1,8 +1,13 @@
-"""Make names from files safe to show."""
+"""Names from files: one spelling for each, and safe to show."""
 
 import unicodedata
 
 _REORDERING = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def plain_name(name: str) -> str:
+    """A name as it would be typed: macOS decomposes accents, and pasting brings odd spaces."""
+    return unicodedata.normalize("NFC", name).replace("\xa0", " ").replace("\0", "").strip()
 
 
 def printable(text: str) -> str:

@@ -15,6 +15,7 @@ from sightword.errors import DataError
 from sightword.io.dataset import Dataset, Sample
 from sightword.io.labels.locate import locate_images
 from sightword.io.labels.placement import place
+from sightword.io.text import plain_name
 
 _MAX_COORDINATE = 1e9
 
@@ -102,7 +103,7 @@ def _categories(path: Path, entries: list) -> dict[int | str, str]:
     names: dict[int | str, str] = {}
     for number, entry in enumerate(entries, 1):
         with _reading(path, "category", number, entry):
-            name = str(entry["name"]).strip()
+            name = plain_name(str(entry["name"]))
             if not name or not isinstance(entry["name"], str | int):
                 raise ValueError(f"{entry['name']!r} is not a name")
             if names.setdefault(_key(entry["id"]), name) != name:
@@ -122,7 +123,9 @@ def _images(path: Path, entries: list) -> dict[int | str, _Image]:
             stated = [entry.get("width") or 0, entry.get("height") or 0]
             width, height = _numbers(stated, "the size").tolist()
             size = (width, height) if width > 0 and height > 0 else None
-            images[key] = _Image(entry["id"], file_name, size)
+            # Results must repeat a text id as text, for pycocotools to match it.
+            image_id = entry["id"] if isinstance(entry["id"], str) else key
+            images[key] = _Image(image_id, file_name, size)
     return images
 
 

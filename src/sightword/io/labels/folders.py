@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from sightword.io.dataset import Dataset, Sample
 from sightword.io.images import read_header, read_image_and_alpha
 from sightword.io.labels.messages import listing
 from sightword.io.labels.splits import is_held_out_name, is_training_name
+from sightword.io.text import plain_name
 
 _CAMERA_NAME = re.compile(r"(img|dsc\w?|pxl|image|photo|frame)?[\d_ -]+", re.IGNORECASE)
 
@@ -74,5 +74,4 @@ def _portrait(path: Path, name: str) -> Sample:
         solid = alpha > alpha.max() // 2  # soft shadows and stray faint pixels are not the object
         xs, ys = np.flatnonzero(solid.any(axis=0)), np.flatnonzero(solid.any(axis=1))
         box = (xs[0], ys[0], xs[-1] + 1, ys[-1] + 1)
-    # macOS stores accents decomposed, which no typed name would match.
-    return Sample(path, unicodedata.normalize("NFC", name), box, portrait=True)
+    return Sample(path, plain_name(name), box, portrait=True)

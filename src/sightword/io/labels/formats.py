@@ -30,6 +30,8 @@ class LabelFormat:
     read: Callable[[Path], Dataset] | None = None
 
 
+_CSV_HEADER = rb'(?i)\A[^{]{0,1000}?[,;\t][" ]*(x_?min|x1|x|\w*bbox\w*|left)[" ]*[,;\t\r\n]'
+
 FORMATS = (  # the first match wins
     LabelFormat("Label Studio", (rb'"from_name"\s*:', rb'"to_name"\s*:')),
     LabelFormat(
@@ -41,7 +43,7 @@ FORMATS = (  # the first match wins
     LabelFormat("Pascal VOC", (rb"<annotation[\s>]",)),
     LabelFormat("YOLO", (rb"(?m)^\W{0,3}names\s*:", rb"(?m)^\W{0,3}(train|val|nc)\s*:")),
     LabelFormat("YOLO", (rb"\A\W{0,9}\d+([ \t]+-?[\d.][\d.e-]*){4}",)),
-    LabelFormat("CSV", (rb"(?i)\A[^{]{0,1000}?(x_?min|\bbbox|\bx1\b)[^\n]{0,200}[,;\t]",)),
+    LabelFormat("CSV", (_CSV_HEADER, rb"\d[\" ]*[,;\t][\" ]*\d")),
     LabelFormat("Create ML", (rb'"annotations?"\s*:', rb'"coordinates"\s*:')),
 )
 READABLE = " or ".join(kind.name for kind in FORMATS if kind.read)
