@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from sightword.errors import SightwordError
 
 if TYPE_CHECKING:
+    from sightword.compute.parallel import set_threads
     from sightword.detections import Detections
     from sightword.detector import Detector
     from sightword.evaluation.metrics import evaluate
     from sightword.io.dataset import Dataset, Sample
     from sightword.io.images import read_image
     from sightword.io.labels import load_dataset
-    from sightword.parallel import set_threads
 
 __version__ = "0.1.0"
 __all__ = [
@@ -36,7 +36,7 @@ _HOMES = {
     "evaluate": "evaluation.metrics",
     "load_dataset": "io.labels",
     "read_image": "io.images",
-    "set_threads": "parallel",
+    "set_threads": "compute.parallel",
 }
 
 

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal
 
+from filelock import FileLock
+
 from sightword.errors import OutputError
 
 
@@ -49,3 +51,20 @@ def atomic_write(
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise OutputError(f"{path}: cannot write: {error.strerror or error}") from error
+
+
+@contextmanager
+def locked(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Wait for other writers of a file, so that reading, changing and writing it loses nothing.
+
+    Taken before long work, it also finds out early that the folder cannot be written to.
+    """
+    target = Path(os.path.realpath(path))
+    if target.is_dir():
+        raise OutputError(f"{path}: is a folder, not a file")
+    try:
+        lock = FileLock(target.with_name(f".{target.name}.lock")).acquire()
+    except OSError as error:
+        raise OutputError(f"{path}: cannot write: {error.strerror or error}") from error
+    with lock:
+        yield

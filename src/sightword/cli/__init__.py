@@ -1,0 +1,53 @@
+"""The ``sightword`` command. Commands import the library when they run, so help is instant."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import sightword
+from sightword.cli import demo, detect, evaluate, info, teach
+from sightword.cli.console import complain
+from sightword.errors import SettingError, SightwordError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(demo.demo)
+app.command()(teach.train)
+app.command()(teach.add)
+app.command()(teach.remove)
+app.command()(info.info)
+app.command()(detect.detect)
+app.command("eval")(evaluate.evaluate)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"sightword {sightword.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Learn your own objects from a few photos, and find them in cluttered images."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Exit status: 0 done, 1 some input failed, 2 wrong usage."""
+    try:
+        app(arguments, prog_name="sightword")
+    except SightwordError as error:
+        complain(error)
+        sys.exit(2 if isinstance(error, SettingError) else 1)
+    except BrokenPipeError:  # the reader, such as head, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

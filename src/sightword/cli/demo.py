@@ -1,0 +1,33 @@
+"""``demo``."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sightword.cli import options
+from sightword.cli.console import progress_bars, say
+from sightword.presets import PRESETS
+
+
+def demo(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="Folder to write.")
+    ] = Path("sightword-demo"),
+    preset: Annotated[str, typer.Option(metavar="|".join(PRESETS), help="The method.")] = "default",
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+) -> None:
+    """Make sample scenes, learn their objects, find them in new scenes and draw the result."""
+    from sightword.demo.run import MODEL_NAME, run_demo
+
+    say("Drawing objects and learning them. The first run also compiles, which takes longer.")
+    with progress_bars() as progress:
+        result = run_demo(output, preset, seed, progress)
+    print(
+        f"Found {result.recall:.0%} of the objects in {len(result.data)} new scenes; "
+        f"{result.precision:.0%} of the detections were right (AP50 {result.ap50:.2f})."
+    )
+    print(f"Look at {output / 'demo.jpg'}, and at the pictures in {output / 'found'}. Then try:")
+    print(" ", shlex.join(["sightword", "detect", str(output / MODEL_NAME), str(output / "test")]))

@@ -1,0 +1,46 @@
+"""``eval``."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import sightword
+from sightword.cli import options
+from sightword.cli.console import print_table, progress_bars, say
+
+_HEADINGS = (
+    "object",
+    "boxes",
+    "AP50",
+    "AP",
+    "detection rate",
+    "false-positive rate",
+    "ROC area",
+    "count error",
+)
+
+
+def evaluate(
+    model: options.Model,
+    data: Annotated[Path, typer.Argument(metavar="DATA", help="A label file, or a folder.")],
+    as_json: options.Json = False,
+    resolution: options.Resolution = None,
+    threads: options.Threads = None,
+) -> None:
+    """Measure a model on labelled photos that it was not trained on."""
+    detector, labelled = sightword.Detector.load(model), options.load_data([data])
+    with progress_bars() as progress:
+        result = sightword.evaluate(detector, labelled, resolution=resolution, progress=progress)
+    if result.unknown:
+        say(f"note: the model does not know {', '.join(result.unknown)}; they count as missed")
+    if as_json:
+        print(json.dumps(result.to_dict(), indent=2))
+        return
+    print_table(_HEADINGS, [list(vars(row).values()) for row in result.objects])
+    print(f"\n{len(labelled)} images: AP50 {result.ap50:.3f}, AP {result.ap:.3f}")
+    print(
+        f"At the learned thresholds: precision {result.precision:.3f}, recall {result.recall:.3f}, "
+        f"F1 {result.f1:.3f}, count error {result.count_error:.2f} per image"
+    )

@@ -1,0 +1,45 @@
+"""Arguments that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import sightword
+from sightword.cli.console import say
+
+if TYPE_CHECKING:
+    from sightword.io.dataset import Dataset
+
+Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A model file.")]
+Data = Annotated[
+    list[Path], typer.Argument(metavar="DATA...", help="Label files, or folders of pictures.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed and data give the same model.")]
+Resolution = Annotated[
+    int | None,
+    typer.Option(metavar="PIXELS", help="The longer side to work at; raise it for small objects."),
+]
+
+
+def _limit_threads(count: int | None) -> None:
+    if count is not None:
+        sightword.set_threads(count)
+
+
+Threads = Annotated[
+    int | None,
+    typer.Option(min=1, callback=_limit_threads, help="Use at most this many threads."),
+]
+
+
+def load_data(paths: Sequence[Path]) -> Dataset:
+    """Read DATA, and pass on what its reader has to say."""
+    data = sightword.load_dataset(*paths)
+    for notice in data.notices:
+        say(f"note: {notice}")
+    return data

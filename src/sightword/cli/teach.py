@@ -1,0 +1,116 @@
+"""``train``, ``add`` and ``remove``."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import sightword
+from sightword.cli import options
+from sightword.cli.console import progress_bars, say
+from sightword.errors import ModelError, SettingError
+from sightword.presets import PRESETS
+
+_PAPER = "For the paper preset"
+
+
+def train(
+    data: options.Data,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="File to write.")],
+    preset: Annotated[str, typer.Option(metavar="|".join(PRESETS), help="The method.")] = "default",
+    seed: options.Seed = 0,
+    resolution: options.Resolution = None,
+    vocabulary: Annotated[
+        Path | None, typer.Option(metavar="DATA", help="Learn the shared words from this set.")
+    ] = None,
+    bin_size: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[NAME=]PIXELS",
+            help="The side of a Hough bin, for all objects or for one. Repeatable.",
+            rich_help_panel=_PAPER,
+        ),
+    ] = None,
+    scales: Annotated[
+        str | None,
+        typer.Option(
+            metavar="0.7,1,1.4", help="Show each image at these scales.", rich_help_panel=_PAPER
+        ),
+    ] = None,
+    threads: options.Threads = None,
+) -> None:
+    """Learn objects from labelled photos, and write a model."""
+    from sightword.io.atomic import locked
+    from sightword.io.sources import refuse_overwrite
+
+    settings = _paper_settings(bin_size or [], scales)
+    if resolution is not None:
+        settings["resolution"] = resolution
+    detector = sightword.Detector(preset, seed, **settings)
+    labelled = options.load_data(data)
+    words_from = options.load_data([vocabulary]) if vocabulary else None
+    images = [sample.path for sample in [*labelled, *(words_from or ())]]
+    refuse_overwrite(output, [*data, *filter(None, [vocabulary]), *images])
+    started = time.perf_counter()
+    with locked(output):
+        with progress_bars() as progress:
+            detector.fit(labelled, vocabulary=words_from, progress=progress)
+        detector.save(output)
+    _report(detector, labelled.names, len(labelled), started, output)
+
+
+def add(model: options.Model, data: options.Data, threads: options.Threads = None) -> None:
+    """Teach a model more objects, or more views of known ones."""
+    labelled = options.load_data(data)
+    started = time.perf_counter()
+    with _editing(model) as detector, progress_bars() as progress:
+        detector.add(labelled, progress=progress)
+    _report(detector, labelled.names, len(labelled), started, model)
+
+
+def remove(
+    model: options.Model,
+    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Objects to forget.")],
+) -> None:
+    """Make a model forget objects."""
+    with _editing(model) as detector:
+        detector.remove(*names)
+    say(f"Removed {', '.join(names)}. {model} knows {len(detector.names)} object(s).")
+
+
+@contextmanager
+def _editing(model: Path) -> Iterator["sightword.Detector"]:
+    from sightword.io.atomic import locked
+
+    if not model.exists():
+        raise ModelError(f"{model}: no such file")
+    with locked(model):
+        detector = sightword.Detector.load(model)
+        yield detector
+        detector.save(model)
+
+
+def _paper_settings(bin_sizes: list[str], scales: str | None) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    try:
+        for entry in bin_sizes:
+            name, _, pixels = entry.rpartition("=")
+            if name:
+                settings.setdefault("bin_sizes", {})[name] = int(pixels)
+            else:
+                settings["bin_size"] = int(pixels)
+        if scales is not None:
+            settings["scales"] = [float(scale) for scale in scales.split(",")]
+    except ValueError as error:
+        raise SettingError(f"--bin-size and --scales take numbers: {error}") from error
+    return settings
+
+
+def _report(
+    detector: "sightword.Detector", names: list[str], images: int, started: float, path: Path
+) -> None:
+    seconds = time.perf_counter() - started
+    say(f"Learned {len(names)} object(s) from {images} image(s) in {seconds:.1f} s. Wrote {path}.")

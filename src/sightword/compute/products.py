@@ -1,0 +1,243 @@
+"""Matrix products for detection: fused with what follows them, and free of BLAS's threads.
+
+BLAS keeps its own spinning pool, which fights ours for the cores and can be limited only for the
+whole process. These kernels run on the calling thread, and give the same bits on any number.
+"""
+
+import numpy as np
+
+from sightword.compute.jit import kernel
+from sightword.compute.lanes import (
+    WIDTH,
+    greater_bits,
+    load,
+    load_one,
+    maximum,
+    multiply_add,
+    repeat,
+    store,
+    trailing_zeros,
+)
+
+_TILE = 6  # rows whose sums fit in the registers of AVX2
+_BLOCK = 8 * _TILE  # rows that share each panel while it is in the first cache
+LOWEST = np.float32(-3e38)
+
+
+class Linear:
+    """The map ``x @ weights + bias``, with the weights packed in panels of 16 columns."""
+
+    def __init__(self, weights: np.ndarray, bias: np.ndarray | None = None) -> None:
+        self.n_inputs, self.n_outputs = weights.shape
+        spare = -self.n_outputs % WIDTH
+        padded = np.pad(weights.astype(np.float32), ((0, 0), (0, spare)))
+        panels = padded.reshape(self.n_inputs, padded.shape[1] // WIDTH, WIDTH)
+        self._panels = np.ascontiguousarray(panels.transpose(1, 0, 2))
+        self._bias = np.full(padded.shape[1], LOWEST)  # so that padding is never the largest
+        self._bias[: self.n_outputs] = 0 if bias is None else bias
+        self._columns = np.arange(self.n_inputs)
+
+    def __call__(self, x: np.ndarray, *, rectify: bool = False) -> np.ndarray:
+        """Map rows, shape (n, n_inputs), to shape (n, n_outputs); optionally cut at zero."""
+        return self.gathered(*self._rows(x), rectify=rectify)
+
+    def gathered(
+        self, values: np.ndarray, starts: np.ndarray, columns: np.ndarray, *, rectify: bool = False
+    ) -> np.ndarray:
+        """The same for ``x[i, k] = values[starts[i] + columns[k]]``, which is never built.
+
+        The caller keeps those indices inside ``values``, a flat float32 array.
+        """
+        floor = np.float32(0) if rectify else LOWEST
+        out = _product(values, starts, columns, self._panels, self._bias, floor)
+        return out[: len(starts), : self.n_outputs]
+
+    def largest(self, x: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """The columns and values of each row's k largest outputs, largest first."""
+        one_group = np.array([0, len(self._panels)])
+        return self.largest_among(
+            x, min(k, self.n_outputs), one_group, np.zeros((len(x), 1), np.int32)
+        )
+
+    def largest_among(
+        self, x: np.ndarray, k: int, bounds: np.ndarray, groups: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The same, where row i looks only at the groups ``groups[i]``, likeliest first.
+
+        Group g is the panels from ``bounds[g]`` to ``bounds[g + 1]``. Where a row sees fewer than
+        k columns, the rest are -1.
+        """
+        return _largest(*self._rows(x), self._panels, self._bias, k, bounds, groups)
+
+    def _rows(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        if x.shape[1] != self.n_inputs:
+            raise ValueError(f"expected {self.n_inputs} columns, not {x.shape[1]}")
+        values = np.ascontiguousarray(x, np.float32).reshape(-1)
+        return values, np.arange(len(x)) * self.n_inputs, self._columns
+
+
+@kernel
+def _whole_tiles(starts: np.ndarray) -> np.ndarray:
+    padded = np.empty((len(starts) + _TILE - 1) // _TILE * _TILE, np.int64)
+    for i in range(len(padded)):
+        padded[i] = starts[min(i, len(starts) - 1)]
+    return padded
+
+
+@kernel
+def _product(
+    values: np.ndarray,
+    starts: np.ndarray,
+    columns: np.ndarray,
+    panels: np.ndarray,
+    bias: np.ndarray,
+    floor: np.float32,
+) -> np.ndarray:
+    starts = _whole_tiles(starts)
+    out = np.empty((len(starts), len(bias)), np.float32)
+    for block in range(0, len(starts), _BLOCK):
+        stop = min(block + _BLOCK, len(starts))
+        for panel in range(len(panels)):
+            at = block * len(bias) + panel * WIDTH
+            _strip(
+                values, starts, block, stop, columns, panels, panel, bias, floor, out, at, len(bias)
+            )
+    return out
+
+
+@kernel
+def _strip(
+    values: np.ndarray,
+    starts: np.ndarray,
+    first: int,
+    stop: int,
+    columns: np.ndarray,
+    panels: np.ndarray,
+    panel: int,
+    bias: np.ndarray,
+    floor: np.float32,
+    out: np.ndarray,
+    at: int,
+    stride: int,
+) -> None:
+    """Rows first..stop times one panel, written from ``at`` on."""
+    lowest = repeat(floor)
+    for row in range(first, stop, _TILE):
+        r0, r1, r2 = starts[row], starts[row + 1], starts[row + 2]
+        r3, r4, r5 = starts[row + 3], starts[row + 4], starts[row + 5]
+        s0 = s1 = s2 = s3 = s4 = s5 = load(bias, panel * WIDTH)
+        for k in range(len(columns)):
+            weights = load(panels, (panel * len(columns) + k) * WIDTH)
+            column = columns[k]
+            s0 = multiply_add(load_one(values, r0 + column), weights, s0)
+            s1 = multiply_add(load_one(values, r1 + column), weights, s1)
+            s2 = multiply_add(load_one(values, r2 + column), weights, s2)
+            s3 = multiply_add(load_one(values, r3 + column), weights, s3)
+            s4 = multiply_add(load_one(values, r4 + column), weights, s4)
+            s5 = multiply_add(load_one(values, r5 + column), weights, s5)
+        store(out, at, maximum(s0, lowest))
+        store(out, at + stride, maximum(s1, lowest))
+        store(out, at + 2 * stride, maximum(s2, lowest))
+        store(out, at + 3 * stride, maximum(s3, lowest))
+        store(out, at + 4 * stride, maximum(s4, lowest))
+        store(out, at + 5 * stride, maximum(s5, lowest))
+        at += _TILE * stride
+
+
+@kernel
+def _largest(
+    values: np.ndarray,
+    starts: np.ndarray,
+    columns: np.ndarray,
+    panels: np.ndarray,
+    bias: np.ndarray,
+    k: int,
+    bounds: np.ndarray,
+    groups: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    best = np.full((len(starts), k), LOWEST, np.float32)
+    where = np.full((len(starts), k), -1, np.int32)
+    stride = WIDTH * np.diff(bounds).max()
+    sums, tops = np.empty((_BLOCK, stride), np.float32), np.empty(WIDTH, np.float32)
+    block = np.empty(_BLOCK, np.int64)
+    # Every row's likeliest group goes first: after it, few outputs are large enough to insert.
+    for probes in (groups[:, :1], groups[:, 1:]):
+        ends, members = _rows_by_group(probes, len(bounds) - 1)
+        for group in range(len(bounds) - 1):
+            first, width = bounds[group], WIDTH * (bounds[group + 1] - bounds[group])
+            for begin in range(ends[group], ends[group + 1] if width else 0, _BLOCK):
+                count = min(_BLOCK, ends[group + 1] - begin)
+                for i in range(_BLOCK):
+                    block[i] = starts[members[begin + min(i, count - 1)]]
+                for panel in range(first, bounds[group + 1]):
+                    at = (panel - first) * WIDTH
+                    _strip(
+                        values,
+                        block,
+                        0,
+                        count,
+                        columns,
+                        panels,
+                        panel,
+                        bias,
+                        LOWEST,
+                        sums,
+                        at,
+                        stride,
+                    )
+                for i in range(count):
+                    row = members[begin + i]
+                    floor = best[row, k - 1]
+                    if floor == LOWEST:
+                        floor = _floor(sums, i * stride, width, k, tops)
+                    for column in range(0, width, WIDTH):
+                        passing = greater_bits(load(sums, i * stride + column), repeat(floor))
+                        while passing:
+                            found = column + trailing_zeros(passing)
+                            passing &= passing - 1
+                            value, slot = sums[i, found], k - 1
+                            if value <= best[row, slot]:
+                                continue
+                            while slot and best[row, slot - 1] < value:
+                                best[row, slot] = best[row, slot - 1]
+                                where[row, slot] = where[row, slot - 1]
+                                slot -= 1
+                            best[row, slot], where[row, slot] = value, first * WIDTH + found
+    return where, best
+
+
+@kernel
+def _rows_by_group(groups: np.ndarray, n_groups: int) -> tuple[np.ndarray, np.ndarray]:
+    ends = np.zeros(n_groups + 2, np.int64)
+    for row in range(len(groups)):
+        for probe in range(groups.shape[1]):
+            ends[groups[row, probe] + 2] += 1
+    ends, members = ends.cumsum(), np.empty(groups.size, np.int64)
+    for row in range(len(groups)):
+        for probe in range(groups.shape[1]):
+            members[ends[groups[row, probe] + 1]] = row
+            ends[groups[row, probe] + 1] += 1
+    return ends, members
+
+
+@kernel
+def _floor(sums: np.ndarray, at: int, width: int, k: int, tops: np.ndarray) -> np.float32:
+    """A value below the k largest of a row and above most others, from its lanes' maxima."""
+    top = load(sums, at)
+    for column in range(WIDTH, width, WIDTH):
+        top = maximum(top, load(sums, at + column))
+    store(tops, 0, top)
+    floor = LOWEST
+    for lane in range(WIDTH):
+        above = _count_bits(greater_bits(top, load_one(tops, lane)))
+        floor = max(floor, tops[lane] if above >= k else LOWEST)
+    return floor
+
+
+@kernel
+def _count_bits(bits: int) -> int:
+    count = 0
+    while bits:
+        bits &= bits - 1
+        count += 1
+    return count

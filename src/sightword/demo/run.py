@@ -1,0 +1,87 @@
+"""The demo from start to finish, through the same files and calls that a user has."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from sightword.demo.objects import draw_objects
+from sightword.demo.scenes import Scene, compose_scene
+from sightword.detector import Detector
+from sightword.drawing import draw_detections
+from sightword.errors import OutputError
+from sightword.evaluation.metrics import Evaluation, evaluate
+from sightword.io.atomic import atomic_write
+from sightword.io.dataset import Dataset
+from sightword.io.images import read_image, write_image
+from sightword.io.labels import load_dataset
+from sightword.progress import Progress, tracked
+from sightword.voting.candidates import THRESHOLD
+
+MODEL_NAME = "demo.sightword"
+_MARKER = ".sightword-demo"
+_TEST_SCENES = 12
+
+
+def run_demo(folder: Path, preset: str, seed: int, progress: Progress) -> Evaluation:
+    """Write scenes, labels, a model and pictures into a folder, and return the test figures."""
+    detector = Detector(preset, seed)
+    _claim(folder)
+    objects, rng = draw_objects(), np.random.default_rng(seed)
+    # The paper's method learns each viewpoint from many scenes.
+    turn, count = 12, 120
+    scenes = tracked(_scenes(objects, count, turn, rng), "Composing scenes", count, progress)
+    detector.fit(write_scenes(scenes, folder / "train.json"), progress=progress)
+    detector.save(folder / MODEL_NAME)
+
+    test = write_scenes(_scenes(objects, _TEST_SCENES, turn, rng), folder / "test.json")
+    result = evaluate(detector, test, progress=progress)
+    pictures = []
+    for sample, found in zip(test, result.found, strict=True):
+        pictures.append(draw_detections(read_image(sample.path), found[found.scores >= THRESHOLD]))
+        write_image(folder / "found" / sample.path.name, pictures[-1])
+    gap = np.full((len(pictures[0]), 8, 3), 255, np.uint8)
+    write_image(folder / "demo.jpg", np.hstack([pictures[0], gap, pictures[1]]))
+    return result
+
+
+def write_scenes(scenes: Iterable[Scene], labels: Path) -> Dataset:
+    """Write a COCO file, with its images in a folder of the same name, and load it."""
+    images, annotations = [], []
+    ids: dict[str, int] = {}
+    for number, scene in enumerate(scenes, 1):
+        name = f"{labels.stem}/scene_{number:03}.jpg"
+        write_image(labels.parent / name, scene.image)
+        height, width = scene.image.shape[:2]
+        images.append({"id": number, "file_name": name, "width": width, "height": height})
+        for shown, (x0, y0, x1, y1) in zip(scene.names, scene.xyxy.tolist(), strict=True):
+            category = ids.setdefault(shown, len(ids) + 1)
+            box = {"bbox": [x0, y0, x1 - x0, y1 - y0], "area": (x1 - x0) * (y1 - y0), "iscrowd": 0}
+            annotations.append({"image_id": number, "category_id": category, **box})
+    coco = {
+        "images": images,
+        "annotations": [{"id": i, **row} for i, row in enumerate(annotations, 1)],
+        "categories": [{"id": number, "name": name} for name, number in ids.items()],
+    }
+    with atomic_write(labels, "w") as file:
+        json.dump(coco, file)
+    return load_dataset(labels)
+
+
+def _scenes(
+    objects: Mapping[str, np.ndarray], count: int, turn: float, rng: np.random.Generator
+) -> Iterable[Scene]:
+    for _ in range(count):
+        names = rng.choice(list(objects), 5, replace=False).tolist()
+        yield compose_scene(objects, names, rng, max_turn=turn)
+
+
+def _claim(folder: Path) -> None:
+    """Refuse to write over files that an earlier demo did not make."""
+    if not (folder / _MARKER).exists():
+        for name in ("train", "train.json", "test", "test.json", "found", "demo.jpg", MODEL_NAME):
+            if (folder / name).exists():
+                raise OutputError(f"{folder / name}: already exists; give the demo another folder")
+    with atomic_write(folder / _MARKER, "w") as file:
+        file.write("Made by `sightword demo`, which may overwrite this folder's files.\n")

@@ -1,0 +1,44 @@
+"""An image at working resolution, and the way back to the input's pixels."""
+
+import cv2
+import numpy as np
+
+
+def resized(image: np.ndarray, scale: float) -> np.ndarray:
+    """Scale an image without aliasing, to at least one pixel a side."""
+    height, width = image.shape[:2]
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    if size == (width, height):
+        return image
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+
+
+class Frame:
+    """A uint8 RGB image, scaled for work.
+
+    Attributes
+    ----------
+    rgb, grey : uint8
+    size : (width, height) of the scaled image.
+    zoom : float32, shape (2,)
+        Working pixels per input pixel, in x and y. Pixel i spans i..i+1 in both.
+    """
+
+    def __init__(self, image: np.ndarray, scale: float = 1.0) -> None:
+        self.scale = scale
+        self.rgb = resized(image, scale)
+        self.grey = cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
+        self.size = self.rgb.shape[1], self.rgb.shape[0]
+        self.input_size = image.shape[1], image.shape[0]
+        self.zoom = np.divide(self.size, self.input_size).astype(np.float32)
+
+    @classmethod
+    def within(cls, image: np.ndarray, resolution: int, scale: float = 1.0) -> "Frame":
+        """Reduce the longer side to ``resolution`` if it is above that, then apply ``scale``."""
+        return cls(image, scale * min(1.0, resolution / max(image.shape[:2])))
+
+    def boxes_from_input(self, boxes: np.ndarray) -> np.ndarray:
+        return (boxes * np.tile(self.zoom, 2)).astype(np.float32)
+
+    def boxes_to_input(self, boxes: np.ndarray) -> np.ndarray:
+        return (boxes / np.tile(self.zoom, 2)).astype(np.float32)
