@@ -7,13 +7,10 @@ import common
 
 import sightword
 
-DEPARTURES = {"chance": 1, "gains": {"colour": 2}}
-
 
 def main() -> None:
     parser = common.parser(__doc__, "the clutter50 folder")
     parser.add_argument("--preset", default="default")
-    parser.add_argument("--departures", action="store_true", help=f"for paper: {DEPARTURES}")
     parser.add_argument("--save", type=Path, help="keep the model, for speed.py")
     args = parser.parse_args()
     train, test = (sightword.load_dataset(args.data / f"{s}.json") for s in ("train", "test"))
@@ -21,7 +18,7 @@ def main() -> None:
         sightword.load_dataset(args.data / "vocabulary.json") if args.preset == "paper" else None
     )
 
-    detector = sightword.Detector(args.preset, args.seed, **(DEPARTURES if args.departures else {}))
+    detector = sightword.Detector(args.preset, args.seed)
     started = time.perf_counter()
     detector.fit(train, vocabulary=words)
     cost = f"{time.perf_counter() - started:.0f} s", f"{common.peak_gigabytes():.2f} GB"

@@ -54,8 +54,6 @@ class HoughSettings(Settings):
     spacing : one interest point is kept in each square of this many pixels.
     bin_size, bin_sizes : the side of a Hough bin in pixels, and exceptions by object name.
     scales : each training image is shown at these scales.
-    gains : multiplies the weights of a feature type. A departure from the paper.
-    chance : the share subtracted of the vote that clutter casts by chance. Also a departure.
     """
 
     words: Mapping[str, int] = _ranged({"colour": 500, "jets": 4000}, 1, 8000)
@@ -64,8 +62,6 @@ class HoughSettings(Settings):
     bin_size: int = _ranged(16, 4, 256)
     bin_sizes: Mapping[str, int] = _ranged({}, 4, 256)
     scales: tuple[float, ...] = _ranged((1.0,), 0.1, 4, Real)
-    gains: Mapping[str, float] = _ranged({}, 0, 100, Real)
-    chance: float = _ranged(0.0, 0, 2, Real)
 
 
 def _conformed(name: str, value: Any, current: Any, metadata: Mapping[str, Any]) -> Any:

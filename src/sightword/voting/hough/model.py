@@ -47,7 +47,7 @@ class HoughModel:
         fits: np.ndarray,
     ) -> None:
         self.names, self.settings, self.encoder, self.fits = tuple(names), settings, encoder, fits
-        self.spaces = [self._weigh(part) for part in associations]
+        self.spaces = [HoughSpaces(part) for part in associations]
 
     @classmethod
     def learn(
@@ -87,13 +87,13 @@ class HoughModel:
                 votes
                 for k, fold in enumerate(folds)
                 for votes in training.strongest_votes(
-                    self._weigh(Associations.total(parts[:k] + parts[k + 1 :])), fold
+                    HoughSpaces(Associations.total(parts[:k] + parts[k + 1 :])), fold
                 )
             )
             count = sum(map(len, folds))
             unseen = np.array(list(tracked(left_out, "Learning thresholds", count, progress)))
             scenes = [scene for fold in folds for scene in fold]
-            memorised = np.array(list(training.strongest_votes(self._weigh(totals[-1]), scenes)))
+            memorised = np.array(list(training.strongest_votes(HoughSpaces(totals[-1]), scenes)))
             for number in np.flatnonzero(wanted):
                 if number >= len(self.names):
                     fits[number] = training.fit_threshold(
@@ -167,11 +167,6 @@ class HoughModel:
         ]
         return cls(names, settings, encoder, parts, checked(arrays, "fits", float, (len(names), 5)))
 
-    def _weigh(self, associations: Associations) -> HoughSpaces:
-        gains = [self.settings.gains.get(name, 1) for name in self.encoder.vocabularies]
-        by_word = np.repeat(gains, self.encoder.sizes).astype(np.float32)
-        return HoughSpaces(associations, by_word, self.settings.chance)
-
     def _peaks(self, votes: np.ndarray, min_score: float) -> tuple[np.ndarray, np.ndarray]:
         peaks = local_peaks(votes, self._floors(min_score))
         x, y, objects = peaks.T
@@ -202,7 +197,7 @@ def _bin_sizes(names: Sequence[str], settings: HoughSettings) -> np.ndarray:
 
 
 def _check_feature_names(settings: HoughSettings) -> None:
-    unknown = {*settings.words, *settings.neighbours, *settings.gains} - set(FEATURES)
+    unknown = {*settings.words, *settings.neighbours} - set(FEATURES)
     if unknown or not settings.words:
         raise SettingError(
             f"feature types must be among {', '.join(FEATURES)}, not {sorted(unknown) or 'none'}"

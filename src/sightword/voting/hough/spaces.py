@@ -12,30 +12,23 @@ _BANDS = 2  # fixed, so that sums are added in the same order on any number of t
 
 
 class HoughSpaces:
-    """Weighted associations, laid out by word for voting.
+    """Weighted associations, laid out by word for voting."""
 
-    ``gains`` multiplies each word's weights. ``chance`` is the share that is subtracted of the
-    vote which the same number of random words would cast.
-    """
-
-    def __init__(self, associations: Associations, gains: np.ndarray, chance: float) -> None:
-        self.associations, self.chance = associations, chance
+    def __init__(self, associations: Associations) -> None:
+        self.associations = associations
         words, objects, dx, dy = associations.links.T.astype(int)
-        self.n_words, self.n_objects = len(gains), len(associations.copies)
-        self.weights = associations.weights() * gains[words]
+        self.n_words, self.n_objects = len(associations.word_counts), len(associations.copies)
+        self.weights = associations.weights()
         pairs = np.bincount(words * self.n_objects + objects, None, self.n_words * self.n_objects)
         self._pair_starts = np.append(0, pairs.cumsum()).astype(np.int32)
         self._starts = self._pair_starts[:: self.n_objects].copy()
         self._reach = int(np.abs(associations.links[:, 2:]).max(initial=0)) + 1
         self._targets: tuple[int, np.ndarray] = (-1, np.zeros(0, np.int32))
 
-        rates = associations.word_rates()
-        expected = self.weights * (rates / rates.sum())[words]
-        self._vote_per_word = 9 * np.bincount(objects, expected, self.n_objects)
-        # A box with the same spread as the links stands in for where they come from.
-        mass = np.bincount(objects, np.abs(expected), self.n_objects) + 1e-12
-        spreads = [np.bincount(objects, np.abs(expected) * d * d, self.n_objects) for d in (dx, dy)]
-        self._half_sizes = np.sqrt(3 * (np.stack(spreads, 1) / mass[:, None] + 0.75)).astype(int)
+        # A box with the same spread as an object's links is where to look for a peak's voters.
+        counts = np.bincount(objects, minlength=self.n_objects).clip(1)
+        spreads = [np.bincount(objects, d * d, self.n_objects) / counts for d in (dx, dy)]
+        self._half_sizes = np.sqrt(3 * (np.stack(spreads, 1) + 0.75)).astype(int)
 
     def votes(self, inputs: Inputs) -> np.ndarray:
         """Each bin's vote for each object, shape (rows, columns, n_objects)."""
@@ -53,12 +46,7 @@ class HoughSpaces:
 
         cast_votes = np.sum(each(cast, range(_BANDS)), 0)
         across = cast_votes[:, :-2] + cast_votes[:, 1:-1] + cast_votes[:, 2:]
-        votes = across[:-2] + across[1:-1] + across[2:]  # each vote reaches its 8 neighbours
-        if self.chance:
-            table = np.zeros((rows + 1, columns + 1))
-            table[1:, 1:] = np.diff(inputs.starts).reshape(rows, columns).cumsum(0).cumsum(1)
-            _subtract_chance(votes, table, self._half_sizes, self.chance * self._vote_per_word)
-        return votes
+        return across[:-2] + across[1:-1] + across[2:]  # each vote reaches its 8 neighbours
 
     def boxes(self, inputs: Inputs, peaks: np.ndarray) -> np.ndarray:
         """A box for each (x, y, object) peak: the weighted mean of what its voters had seen."""
@@ -81,8 +69,8 @@ class HoughSpaces:
     def network(self, shape: tuple[int, int]) -> sparse.csr_array:
         """Equation 9: the weights from (bin, word) inputs to (bin, object) outputs.
 
-        For binary inputs x, ``network @ x`` is the voting, before chance is subtracted. Every bin
-        repeats the shared weights, so the matrix suits small models and images.
+        For binary inputs x, ``network @ x`` is the voting. Every bin repeats the shared weights,
+        so the matrix suits small models and images.
         """
         rows, columns = shape
         words, objects, dx, dy = self.associations.links.T.astype(int)
@@ -132,22 +120,6 @@ def _cast(
             for word in words[bin_starts[y * columns + x] : bin_starts[y * columns + x + 1]]:
                 for link in range(np.uint64(starts[word]), np.uint64(starts[word + 1])):
                     here[targets[link]] += weights[link]
-
-
-@kernel
-def _subtract_chance(
-    votes: np.ndarray, table: np.ndarray, half_sizes: np.ndarray, vote_per_word: np.ndarray
-) -> None:
-    rows, columns, n_objects = votes.shape
-    for number in range(n_objects):
-        half_x, half_y = half_sizes[number]
-        scale = vote_per_word[number] / ((2 * half_x + 1) * (2 * half_y + 1))
-        for y in range(rows):
-            above, below = table[max(y - half_y, 0)], table[min(y + half_y + 1, rows)]
-            for x in range(columns):
-                left, right = max(x - half_x, 0), min(x + half_x + 1, columns)
-                fired = below[right] - below[left] - above[right] + above[left]
-                votes[y, x, number] -= scale * fired
 
 
 @kernel
