@@ -56,6 +56,11 @@ def detect(
     pictures = dict(zip(paths, picture_paths(paths, draw), strict=True)) if draw else {}
     if output:
         refuse_overwrite(output, [model, *paths, *filter(None, [ids_from])])
+    # What would fail for every image fails once, before anything is written.
+    if resolution is not None:
+        detector.settings.changed({"resolution": resolution})
+    if draw:
+        _make_folder(draw)
 
     def process(path: Path) -> "sightword.Detections | sightword.SightwordError":
         try:
@@ -83,3 +88,10 @@ def detect(
         writer.close()
     if failed:
         raise typer.Exit(1)
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OutputError(f"{folder}: cannot make the folder: {error.strerror}") from error

@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from numbers import Integral
 from typing import TypeVar
 
 import cv2
@@ -15,6 +16,7 @@ from sightword.errors import SettingError
 T = TypeVar("T")
 R = TypeVar("R")
 
+_MOST_THREADS = 1024
 _threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _local = threading.local()
 _pool: ThreadPoolExecutor
@@ -33,11 +35,13 @@ if hasattr(os, "register_at_fork"):
 def set_threads(count: int) -> None:
     """Bound the threads of Sightword, OpenCV and BLAS, for the whole process."""
     global _threads
-    if count < 1:
-        raise SettingError(f"threads must be 1 or more, not {count}")
-    _threads = count
-    cv2.setNumThreads(count)
-    threadpool_limits(count)
+    if not isinstance(count, Integral) or not 1 <= count <= _MOST_THREADS:
+        raise SettingError(
+            f"threads must be a whole number from 1 to {_MOST_THREADS}, not {count!r}"
+        )
+    _threads = int(count)
+    cv2.setNumThreads(_threads)
+    threadpool_limits(_threads)
     _start_pool()
 
 

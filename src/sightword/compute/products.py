@@ -67,6 +67,8 @@ class Linear:
         Group g is the panels from ``bounds[g]`` to ``bounds[g + 1]``. Where a row sees fewer than
         k columns, the rest are -1.
         """
+        if k < 1:
+            raise ValueError("there must be at least one output to look for")
         return _largest(*self._rows(x), self._panels, self._bias, k, bounds, groups)
 
     def _rows(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -123,6 +123,8 @@ def evaluate(
     detector: Detector, data: Dataset, *, resolution: int | None = None, progress: Progress = silent
 ) -> Evaluation:
     """Detect in every image of a labelled set, and measure the result."""
+    if not isinstance(data, Dataset):
+        raise DataError(f"expected the result of load_dataset, not {type(data).__name__}")
     if not data.names:
         raise DataError("the data has no labelled objects to measure against")
     found = stream(lambda sample: detector.detect(sample.path, 0, resolution=resolution), data)

@@ -16,6 +16,7 @@ from sightword.voting.hough.firings import Firings
 MAX_OFFSET = 255  # in bins
 _SPAN = 2 * (MAX_OFFSET + 1)
 _MAX_OBJECTS = 1 << 16
+_MAX_TALLY = 1 << 40  # beyond any training set, and far from overflowing
 
 
 @dataclass(frozen=True)
@@ -134,12 +135,14 @@ class Associations:
         checked(columns, "objects", np.int16, (None,), 0, n_objects - 1)
         for name in ("dx", "dy"):
             checked(columns, name, np.int16, (None,), -MAX_OFFSET, MAX_OFFSET)
-        copies = checked(arrays, "copies", np.int64, (n_objects,), 0)
-        if (np.diff(_pack(*links.T)) <= 0).any() or not copies[links[:, 1]].all():
+        copies = checked(arrays, "copies", np.int64, (n_objects,), 0, _MAX_TALLY)
+        if (np.diff(_pack(*links.T)) <= 0).any():
             raise ModelError("the associations are out of order")
         counts = checked(arrays, "counts", np.int32, (len(links),), 1)
         log_sizes = checked(arrays, "log_sizes", np.float16, (len(links), 2), -20, 20)
-        tally = checked(arrays, "word_counts", np.int64, (n_words + 1,), 0)
+        tally = checked(arrays, "word_counts", np.int64, (n_words + 1,), 0, _MAX_TALLY)
+        if (counts > copies[links[:, 1]]).any() or tally.max() > tally[-1]:
+            raise ModelError("the associations' counts exceed their totals")
         return cls(bin_size, links, counts, log_sizes, tally[:-1], int(tally[-1]), copies)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from sightword import boxes
 from sightword.compute.stopwatch import stage
-from sightword.errors import SettingError
+from sightword.errors import ModelError, SettingError
 from sightword.features import FEATURES
 from sightword.features.frame import Frame
 from sightword.io.dataset import Dataset
@@ -26,6 +26,9 @@ from sightword.voting.vocabulary import Vocabulary
 _FOLDS = 5
 _MOST_WEAK_PEAKS = 200  # below their thresholds; each costs a box
 _SAME_COPY = 0.3  # overlap above which two peaks are one copy
+_MOST_WORDS = 1 << 15  # links hold their numbers as int16
+_MAX_COORDINATE = 1e6  # of a word, so that its square cannot overflow and spoil the search
+_MAX_VOTE = 1e12
 
 
 class HoughModel:
@@ -58,7 +61,7 @@ class HoughModel:
         seed: int,
         progress: Progress,
     ) -> HoughModel:
-        _check_feature_names(settings)
+        _check_features(settings)
         if unknown := sorted(set(settings.bin_sizes) - set(data.names)):
             raise SettingError(f"bin_sizes names {unknown[0]!r}, which is not in the data")
         encoder = training.learn_encoder(
@@ -102,7 +105,7 @@ class HoughModel:
         return HoughModel(names, self.settings, self.encoder, totals, fits)
 
     def without(self, names: set[str]) -> HoughModel:
-        kept = np.array([name not in names for name in self.names])
+        kept = np.array([name not in names for name in self.names], bool)
         numbers = np.where(kept, kept.cumsum() - 1, -1)
         left = [name for name in self.names if name not in names]
         parts = [spaces.associations.renumbered(numbers, len(left)) for spaces in self.spaces]
@@ -153,11 +156,14 @@ class HoughModel:
     def from_arrays(
         cls, arrays: Mapping[str, np.ndarray], names: tuple[str, ...], settings: HoughSettings
     ) -> HoughModel:
-        _check_feature_names(settings)
+        _check_features(settings)
         vocabularies = {}
-        for name in settings.words:
-            shape = None, FEATURES[name].dimensions
-            vocabularies[name] = Vocabulary(checked(arrays, f"words.{name}", np.float32, shape))
+        for name, most in settings.words.items():
+            shape, bounds = (None, FEATURES[name].dimensions), (-_MAX_COORDINATE, _MAX_COORDINATE)
+            words = checked(arrays, f"words.{name}", np.float32, shape, *bounds)
+            if not 1 <= len(words) <= most:
+                raise ModelError(f"vocabulary {name!r} has {len(words)} words, not 1 to {most}")
+            vocabularies[name] = Vocabulary(words)
         encoder = Encoder(vocabularies, settings.neighbours, settings.spacing)
         parts = [
             Associations.from_arrays(
@@ -165,7 +171,8 @@ class HoughModel:
             )
             for size in np.unique(_bin_sizes(names, settings)).tolist()
         ]
-        return cls(names, settings, encoder, parts, checked(arrays, "fits", float, (len(names), 5)))
+        fits = checked(arrays, "fits", float, (len(names), 5), -_MAX_VOTE, _MAX_VOTE)
+        return cls(names, settings, encoder, parts, fits)
 
     def _peaks(self, votes: np.ndarray, min_score: float) -> tuple[np.ndarray, np.ndarray]:
         peaks = local_peaks(votes, self._floors(min_score))
@@ -196,9 +203,11 @@ def _bin_sizes(names: Sequence[str], settings: HoughSettings) -> np.ndarray:
     return np.array([settings.bin_sizes.get(name, settings.bin_size) for name in names], int)
 
 
-def _check_feature_names(settings: HoughSettings) -> None:
+def _check_features(settings: HoughSettings) -> None:
     unknown = {*settings.words, *settings.neighbours} - set(FEATURES)
     if unknown or not settings.words:
         raise SettingError(
             f"feature types must be among {', '.join(FEATURES)}, not {sorted(unknown) or 'none'}"
         )
+    if sum(settings.words.values()) > _MOST_WORDS:
+        raise SettingError(f"the vocabularies may have at most {_MOST_WORDS} words in all")
