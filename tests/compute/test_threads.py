@@ -1,0 +1,35 @@
+import pytest
+
+from sightword.compute.parallel import each, shares, stream
+from sightword.errors import SettingError
+
+
+@pytest.fixture(params=[1, 2], autouse=True)
+def threads(request, set_threads):
+    set_threads(request.param)
+
+
+def test_results_keep_their_order():
+    assert each(str, range(50)) == list(stream(str, range(50))) == list(map(str, range(50)))
+
+
+def test_nested_work_does_not_wait_for_itself():
+    nested = stream(lambda n: sum(each(abs, range(n))) + sum(stream(abs, range(n))), range(9))
+    assert list(nested) == [n * (n - 1) for n in range(9)]
+
+
+@pytest.mark.parametrize("mapper", [each, stream])
+def test_errors_reach_the_caller(mapper):
+    with pytest.raises(ZeroDivisionError):
+        list(mapper(lambda n: 1 / (n - 5), range(9)))
+
+
+@pytest.mark.parametrize("length", [0, 1, 128, 1001])
+def test_shares_cover_the_range_once(length):
+    assert [i for part in shares(length) for i in range(length)[part]] == list(range(length))
+
+
+@pytest.mark.parametrize("count", [0, -1, 10**12, 1.5, "2", None])
+def test_a_bad_count_is_refused(set_threads, count):
+    with pytest.raises(SettingError, match="threads"):
+        set_threads(count)

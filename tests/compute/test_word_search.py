@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
+
+from sightword.voting.inverted import InvertedIndex
+from sightword.voting.vocabulary import Vocabulary
+
+
+@pytest.fixture
+def vectors(rng):
+    return rng.standard_normal((400, 12), np.float32)
+
+
+@pytest.fixture
+def queries(rng):
+    return rng.standard_normal((150, 12), np.float32)
+
+
+def test_nearest_words_are_exact(vectors, queries):
+    assert_array_equal(
+        Vocabulary(vectors).nearest(queries, 6), cdist(queries, vectors).argsort()[:, :6]
+    )
+
+
+def test_an_index_with_all_probes_is_exact(vectors, queries):
+    unused = np.full((1, 12), 50, np.float32)
+    index = InvertedIndex(vectors, Vocabulary(np.concatenate([unused, vectors[:9]])))
+    rows, distances = index.search(queries, 6, probes=10)
+    exact = cdist(queries, vectors, "sqeuclidean")
+    assert_array_equal(rows, exact.argsort()[:, :6])
+    assert_allclose(distances, np.sort(exact)[:, :6], atol=1e-3)
+
+
+def test_one_probe_finds_a_stored_vector(vectors):
+    rows, _ = InvertedIndex(vectors, Vocabulary(vectors[:9])).search(vectors, 1, probes=1)
+    assert_array_equal(rows[:, 0], np.arange(len(vectors)))
+
+
+def test_missing_neighbours_are_marked(vectors):
+    rows, _ = InvertedIndex(vectors[:2], Vocabulary(vectors[:1])).search(vectors[1:2], 4, probes=1)
+    assert rows.tolist() == [[1, 0, -1, -1]]
+
+
+@pytest.mark.parametrize("spherical", [False, True])
+def test_a_round_of_k_means(vectors, spherical):
+    nearest = cdist(vectors, vectors[:5]).argmin(1)
+    means = np.stack([vectors[nearest == word].mean(0) for word in range(5)])
+    if spherical:
+        means /= np.linalg.norm(means, axis=1, keepdims=True)
+    refined = Vocabulary.refined(vectors[:5], vectors, spherical=spherical, iterations=1)
+    assert_allclose(refined.words, means, atol=1e-5)

@@ -1,0 +1,132 @@
+"""Generated scenes, and models that are trained once for the whole run."""
+
+import functools
+
+import cv2
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_limits
+
+import sightword
+from sightword.compute.parallel import thread_count
+from sightword.demo.objects import draw_objects
+from sightword.demo.run import write_scenes
+from sightword.demo.scenes import compose_scene
+
+KNOWN = ("book", "circuit board", "playing card", "sardines")
+
+
+@pytest.fixture(scope="session", params=["paper"])
+def preset(request):
+    """Every test in product/ runs once for each preset listed here."""
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def compose():
+    """Makes a small scene of the named demo objects, all near one size and upright."""
+    objects = draw_objects()
+
+    def compose(names, seed, size=(320, 240)):
+        rng = np.random.default_rng(seed)
+        return compose_scene(objects, names, rng, size=size, max_turn=5, scales=(0.55, 0.6))
+
+    return compose
+
+
+@pytest.fixture(scope="session")
+def labelled(compose, tmp_path_factory):
+    """Writes a COCO file with one scene for each list of names, and returns its path."""
+
+    def labelled(contents, seed):
+        path = tmp_path_factory.mktemp("scenes") / "labels.json"
+        write_scenes((compose(names, [seed, i]) for i, names in enumerate(contents)), path)
+        return path
+
+    return labelled
+
+
+def _pairs(count):
+    return [(KNOWN[i % 4], KNOWN[(i + 1 + i // 4 % 3) % 4]) for i in range(count)]
+
+
+@pytest.fixture(scope="session")
+def train_path(labelled):
+    return labelled(_pairs(36), seed=1)
+
+
+@pytest.fixture(scope="session")
+def unseen_path(labelled):
+    return labelled(_pairs(8), seed=2)
+
+
+@pytest.fixture(scope="session")
+def few_path(labelled):
+    """Enough to train on quickly, where accuracy does not matter."""
+    return labelled([("book", "sardines")] * 4, seed=3)
+
+
+@pytest.fixture(scope="session")
+def tea_path(labelled):
+    """An object that the shared models do not know."""
+    return labelled([("green tea",)] * 12, seed=4)
+
+
+@pytest.fixture(scope="session")
+def train(train_path):
+    return sightword.load_dataset(train_path)
+
+
+@pytest.fixture(scope="session")
+def unseen(unseen_path):
+    return sightword.load_dataset(unseen_path)
+
+
+@pytest.fixture(scope="session")
+def few(few_path):
+    return sightword.load_dataset(few_path)
+
+
+@pytest.fixture(scope="session")
+def trained(train, tmp_path_factory):
+    """Gives the model file of a preset, trained on first request. Copy it before changing it."""
+
+    @functools.cache
+    def trained(preset):
+        path = tmp_path_factory.mktemp("models") / f"{preset}.sightword"
+        sightword.Detector(preset=preset, seed=0).fit(train).save(path)
+        return path
+
+    return trained
+
+
+@pytest.fixture
+def model_path(trained, preset):
+    return trained(preset)
+
+
+@pytest.fixture
+def detector(model_path):
+    """The test's own copy of the shared model."""
+    return sightword.Detector.load(model_path)
+
+
+@pytest.fixture
+def paper(trained):
+    """The same, for tests of the paper's method itself."""
+    return sightword.Detector.load(trained("paper"))
+
+
+@pytest.fixture
+def set_threads():
+    """`sightword.set_threads`, undone after the test."""
+    ours, opencv = thread_count(), cv2.getNumThreads()
+    with threadpool_limits():
+        yield sightword.set_threads
+        sightword.set_threads(ours)
+    cv2.setNumThreads(opencv)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
