@@ -3,6 +3,7 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -172,6 +173,21 @@ def test_a_real_process_shows_no_traceback(tmp_path):
     command = [sys.executable, "-m", "sightword", "info", "absent"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (1, "", "error: absent: no such file\n")
+
+
+def test_a_path_that_the_system_refuses_gets_one_line(run, preset, few_path):
+    name = "a" * 300
+    result = run("train", few_path, "-o", name, "--preset", preset)
+    assert result.status == 1 and name in result.err and result.err.count("\n") == 1
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_gets_one_line(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "sightword", "--version"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (1, "error: No space left on device\n")
 
 
 def test_the_demo_finds_its_objects(run, preset, tmp_path):

@@ -44,10 +44,17 @@ def _root(
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Exit status: 0 done, 1 some input failed, 2 wrong usage."""
     try:
-        app(arguments, prog_name="sightword")
+        try:
+            app(arguments, prog_name="sightword")
+        finally:
+            print(end="", flush=True)  # so that a full disk shows here, and not as Python exits
     except SightwordError as error:
         complain(error)
         sys.exit(2 if isinstance(error, SettingError) else 1)
-    except BrokenPipeError:  # the reader, such as head, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # the reader, such as head, has seen enough
+            cause = error.strerror or error
+            complain(f"{error.filename}: {cause}" if error.filename else cause)
+        if not error.filename:  # drop what standard output could not take
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
