@@ -70,3 +70,13 @@ def _unsuppressed(boxes: np.ndarray, objects: np.ndarray, limit: float) -> np.nd
                 if objects[i] == objects[j] and overlap(boxes[i], boxes[j]) > limit:
                     keep[j] = False
     return keep
+
+
+def corners(boxes: np.ndarray) -> np.ndarray:
+    """Clockwise from the top left: shape (..., 4, 2)."""
+    return boxes[..., [[0, 1], [2, 1], [2, 3], [0, 3]]]
+
+
+def bounds(points: np.ndarray) -> np.ndarray:
+    """The box around points of shape (..., n, 2)."""
+    return np.concatenate([points.min(-2), points.max(-2)], -1)

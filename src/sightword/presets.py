@@ -1,8 +1,8 @@
 """The presets: named tables of choices."""
 
-from sightword.settings import HoughSettings, Settings
+from sightword.settings import FewShotSettings, HoughSettings, Settings
 
 PRESETS: dict[str, Settings] = {
-    "default": HoughSettings(),
+    "default": FewShotSettings(),
     "paper": HoughSettings(),
 }

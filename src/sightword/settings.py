@@ -64,6 +64,20 @@ class HoughSettings(Settings):
     scales: tuple[float, ...] = _ranged((1.0,), 0.1, 4, Real)
 
 
+@dataclass(frozen=True, kw_only=True)
+class FewShotSettings(Settings):
+    """Pose votes and region votes, learned from a few views.
+
+    Attributes
+    ----------
+    colour : whether colour counts. Without it, only shape and print do.
+    effort : multiplies the number of synthetic scenes, and with it the time that training takes.
+    """
+
+    colour: bool = True
+    effort: float = _ranged(1.0, 0.05, 20, Real)
+
+
 def _conformed(name: str, value: Any, current: Any, metadata: Mapping[str, Any]) -> Any:
     if isinstance(current, Mapping):
         if not isinstance(value, Mapping):

@@ -5,8 +5,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from numbers import Integral
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import cv2
 from threadpoolctl import threadpool_limits
@@ -46,8 +47,9 @@ def set_threads(count: int) -> None:
 
 
 def thread_count() -> int:
-    """How many threads the caller may spread its work over: one, inside the pool."""
-    return 1 if getattr(_local, "in_pool", False) else _threads
+    """How many threads the caller may spread its work over: one, inside a `stream`."""
+    streaming = getattr(_local, "in_pool", False) and getattr(_local, "team", None) is None
+    return 1 if streaming else _threads
 
 
 def shares(length: int) -> list[slice]:
@@ -56,33 +58,70 @@ def shares(length: int) -> list[slice]:
     return [slice(length * i // count, length * (i + 1) // count) for i in range(count)]
 
 
+class _Team:
+    """The threads of one outermost `each`. Whoever is idle takes any task, nested ones first."""
+
+    def __init__(self) -> None:
+        self.tasks: list[Callable[[], None]] = []
+        self.changed = threading.Condition()
+
+    def work(self, finished: Callable[[], bool]) -> None:
+        outer, _local.team = getattr(_local, "team", None), self
+        try:
+            while True:
+                with self.changed:
+                    self.changed.wait_for(lambda: finished() or self.tasks)
+                    if finished():
+                        return
+                    task = self.tasks.pop()
+                task()
+        finally:
+            _local.team = outer
+
+
 def each(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """Map over a few short tasks. The caller works too, so a busy pool never delays it."""
-    helpers = min(thread_count(), len(items)) - 1
-    if helpers < 1:
+    if min(thread_count(), len(items)) < 2:
         return [function(item) for item in items]
-    waiting = iter(range(len(items)))
+    outer = getattr(_local, "team", None)
+    team = outer or _Team()
     results: dict[int, R] = {}
+    errors: list[BaseException] = []
 
-    def work() -> None:
-        for i in waiting:
+    def run(i: int) -> None:
+        try:
             results[i] = function(items[i])
+        except BaseException as error:  # raised again by the caller, Ctrl-C included
+            errors.append(error)
+        if finished():
+            with team.changed:
+                team.changed.notify_all()
 
-    futures = [_pool.submit(work) for _ in range(helpers)]
-    _local.in_pool = True
-    try:
-        work()
-    finally:
-        _local.in_pool = False
-    for future in futures:
-        if not future.cancel():
-            future.result()
+    def finished() -> bool:
+        return len(results) == len(items) or bool(errors)
+
+    with team.changed:
+        team.tasks += [partial(run, i) for i in reversed(range(len(items)))]
+        team.changed.notify_all()
+    helpers = [] if outer else [_pool.submit(team.work, finished) for _ in range(_threads - 1)]
+    team.work(finished)
+    for helper in helpers:
+        helper.cancel()
+    if errors:
+        raise errors[0]
     return [results[i] for i in range(len(items))]
+
+
+def both(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
+    """Run two different tasks side by side."""
+    tasks: list[Callable[[], Any]] = [first, second]
+    one, other = each(lambda task: task(), tasks)
+    return one, other
 
 
 def stream(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Map over many tasks, in order, holding only a few results at a time."""
-    if thread_count() == 1:
+    if thread_count() == 1 or getattr(_local, "team", None):
         yield from map(function, items)
         return
     running: deque[Future[R]] = deque()

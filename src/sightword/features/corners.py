@@ -6,7 +6,7 @@ import numpy as np
 from sightword.compute.jit import kernel
 
 _HARRIS_K = np.float32(0.04)
-_FAINTEST = np.float32(1e-3)  # in (grey levels per pixel)^4: below the rounding of a JPEG
+_FAINTEST = 1e-3  # in (grey levels per pixel)^4: below the rounding of a JPEG
 
 
 def harris(grey: np.ndarray) -> np.ndarray:
@@ -14,12 +14,13 @@ def harris(grey: np.ndarray) -> np.ndarray:
     return _harris(grey)
 
 
-def spread_corners(grey: np.ndarray, spacing: int) -> np.ndarray:
+def spread_corners(grey: np.ndarray, spacing: int, faintest: float = _FAINTEST) -> np.ndarray:
     """The strongest corner of each square of ``spacing`` px: int32 (x, y), shape (n, 2)."""
     if min(grey.shape) < 5:
         return np.zeros((0, 2), np.int32)
     response = harris(grey)
-    return _best_per_square(response, cv2.dilate(response, np.ones((3, 3), np.uint8)), spacing)
+    dilated = cv2.dilate(response, np.ones((3, 3), np.uint8))
+    return _best_per_square(response, dilated, spacing, np.float32(faintest))
 
 
 @kernel
@@ -55,14 +56,16 @@ def _harris(grey: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _best_per_square(response: np.ndarray, dilated: np.ndarray, spacing: int) -> np.ndarray:
+def _best_per_square(
+    response: np.ndarray, dilated: np.ndarray, spacing: int, faintest: np.float32
+) -> np.ndarray:
     height, width = response.shape
     points = np.empty(((height // spacing + 1) * (width // spacing + 1), 2), np.int32)
     best = np.empty(width, np.float32)
     best_y = np.zeros(width, np.int32)
     count = 0
     for top in range(0, height, spacing):
-        best[:] = _FAINTEST
+        best[:] = faintest
         for y in range(top, min(top + spacing, height)):
             row, ceiling = response[y], dilated[y]
             for x in range(width):
@@ -70,7 +73,7 @@ def _best_per_square(response: np.ndarray, dilated: np.ndarray, spacing: int) ->
                 best[x] = row[x] if better else best[x]
                 best_y[x] = np.int32(y) if better else best_y[x]
         for left in range(0, width, spacing):
-            value, at = _FAINTEST, -1
+            value, at = faintest, -1
             for x in range(left, min(left + spacing, width)):
                 at = x if best[x] > value else at
                 value = max(value, best[x])

@@ -1,10 +1,12 @@
 """What a feature type provides."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
 
 from sightword.features.frame import Frame
+from sightword.features.pyramid import Pyramid
 
 
 class FeatureType(Protocol):
@@ -21,4 +23,28 @@ class FeatureType(Protocol):
 
     def describe(self, frame: Frame, points: np.ndarray) -> np.ndarray:
         """Describe int32 (x, y) pixels inside the frame: float32, shape (n, dimensions)."""
+        ...
+
+
+class MapType(Protocol):
+    """A feature type that is computed everywhere, on each level of a pyramid.
+
+    Attributes
+    ----------
+    channels : the length of the vector at each place.
+    stride : pixels between places; place (i, j) is centred on ((j + 0.5), (i + 0.5)) * stride.
+    taps : what describes a cell: per level from its own upwards, the (dx, dy) offsets to read,
+        in pixels of that level.
+    grid : a candidate box is described by grid x grid places.
+    """
+
+    channels: int
+    stride: int
+    grid: int
+
+    @property
+    def taps(self) -> Sequence[np.ndarray]: ...
+
+    def compute(self, pyramid: Pyramid, level: int) -> np.ndarray:
+        """The map of one level: float32, shape (rows, columns, channels)."""
         ...

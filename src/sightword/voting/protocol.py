@@ -1,6 +1,7 @@
 """What the detector asks of a learned model, whichever voters it holds."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -9,6 +10,18 @@ from sightword.features.frame import Frame
 from sightword.io.dataset import Dataset
 from sightword.progress import Progress
 from sightword.voting.candidates import Candidates
+
+
+@dataclass(frozen=True)
+class Ballots:
+    """One row per vote: the (x, y) of the feature that cast it and of the centre that it names,
+    its object and weight, and the kind of voter or feature."""
+
+    points: np.ndarray
+    centres: np.ndarray
+    objects: np.ndarray
+    weights: np.ndarray
+    kinds: np.ndarray
 
 
 class Model(Protocol):
@@ -34,6 +47,10 @@ class Model(Protocol):
 
     def find(self, frame: Frame, min_score: float) -> Candidates:
         """Distinct candidates of at least this score, best first."""
+        ...
+
+    def ballots(self, frame: Frame) -> Ballots:
+        """The votes behind `find`, to explain it."""
         ...
 
     def summary(self) -> list[dict[str, Any]]:

@@ -1,0 +1,1 @@
+"""From labelled photos to what the few-shot voters learn from: views, and synthetic scenes."""

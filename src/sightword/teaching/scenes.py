@@ -1,0 +1,235 @@
+"""Many varied scenes from a few views: turned, scaled, relit, partly hidden, among decoys."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from sightword import boxes
+from sightword.compute.parallel import stream
+from sightword.teaching.canvas import NOBODY, UNSURE, Canvas, Scene, mapped, warped
+from sightword.teaching.clutter import draw_clutter
+from sightword.teaching.photos import Photo
+from sightword.teaching.views import View
+
+T = TypeVar("T")
+
+SIDE = 320
+SMALLEST, LARGEST = (24, 104)
+"""Objects are learned with the root of their area in this range; the pyramid covers the rest."""
+
+_GROUNDS = 48
+
+
+class Composer:
+    """Composes scenes. Objects in ``focus`` appear most; the other views are mostly negatives."""
+
+    def __init__(
+        self,
+        views: Sequence[View],
+        photos: Sequence[Photo],
+        focus: Sequence[int],
+        seed: int,
+        *,
+        colour: bool,
+    ) -> None:
+        self._photos, self._seed, self._colour = photos, seed, colour
+        self._views: dict[int, list[View]] = {}
+        for view in views:
+            self._views.setdefault(view.number, []).append(view)
+        self._focus, self._others = list(focus), sorted(set(self._views) - set(focus))
+        self._places: dict[int, list[tuple[Photo, np.ndarray]]] = {}
+        for photo in photos:
+            for view, box in zip(photo.views, photo.boxes, strict=True):
+                self._places.setdefault(view.number, []).append((photo, box))
+        self._placed = sorted(self._places)
+
+        rng = np.random.default_rng(seed)
+        shown = [views[i] for i in rng.permutation(len(views))[:64]]
+        palette = np.concatenate([rng.choice(v.rgb[v.mask > 127], 64) for v in shown])
+        grounds = stream(lambda r: draw_clutter(SIDE, palette, r), rng.spawn(_GROUNDS))
+        self.grounds = list(grounds)
+        self._layers = {id(photo): [_opaque(layer) for layer in photo.layers] for photo in photos}
+
+    def compose(self, index: int, *, rehearsal: bool = False) -> Scene:
+        """The same index gives the same scene. A rehearsal's scenes are never trained on, and show
+        the objects as a camera could: not mirrored, hidden or at the limits of size."""
+        rng = np.random.default_rng([self._seed, index, rehearsal])
+        canvas = Canvas(self._ground(rng))
+        if self._photos and rng.random() < 0.8:
+            self._lay_photo(canvas, rng, rehearsal)
+        for _ in range(0 if rehearsal else rng.integers(3 + 1)):
+            self._paste_decoy(canvas, rng)
+        for _ in range(3 if rehearsal else rng.integers(2, 7)):
+            self._paste_objects(canvas, rng, rehearsal)
+        for box in list(canvas.boxes):
+            if not rehearsal and rng.random() < 0.25:
+                self._hide_part(canvas, box, rng)
+        return canvas.finish(_photographed(canvas.rgb, rng))
+
+    def _ground(self, rng: np.random.Generator) -> np.ndarray:
+        ground = _pick(self.grounds, rng)
+        if rng.random() < 0.5:
+            ground = cv2.transpose(ground)
+        ground = cv2.flip(ground, int(rng.integers(-1, 2)))
+        return _recoloured(ground, rng) if rng.random() < 0.5 else ground
+
+    def _view(self, rng: np.random.Generator) -> View:
+        numbers = self._others if self._others and rng.random() < 0.4 else self._focus
+        return _pick(self._views[_pick(numbers, rng)], rng)
+
+    def _lay_photo(self, canvas: Canvas, rng: np.random.Generator, gentle: bool) -> None:
+        """A real photo, with its objects where they were."""
+        if self._placed and rng.random() < 0.65:
+            photo, box = _pick(self._places[_pick(self._placed, rng)], rng)
+            centre, scale = boxes.centres(box), _size(rng, gentle) / np.sqrt(boxes.areas(box))
+        else:
+            photo = _pick(self._photos, rng)
+            centre = rng.uniform(0.2, 0.8, 2) * photo.layers[0].shape[1::-1]
+            scale = 2 ** rng.uniform(-1.2, 0.4)
+        target = rng.uniform(0.25, 0.75, 2) * SIDE
+        matrix = _pose(centre, target, scale, 4 * SIDE, rng, gentle)
+        whole = np.array([0, 0, SIDE, SIDE])
+        rgba = warped(self._layers[id(photo)], matrix, scale, whole)
+        canvas.paint(rgba, whole, np.array([1, 1, 1, 0, 0, 0]), NOBODY)
+        for box in [*photo.ignore, *photo.boxes]:
+            outline = mapped(boxes.corners(box), matrix).clip(-1e4, 1e4)
+            cv2.fillConvexPoly(canvas.owners, outline.astype(np.int32), UNSURE)
+        for i in np.argsort(-boxes.areas(photo.boxes)):
+            view, box = photo.views[i], photo.boxes[i]
+            zoom = boxes.sizes(box) / boxes.sizes(view.box)
+            into_photo = np.diag([*zoom, 1.0])
+            into_photo[:2, 2] = box[:2] - view.box[:2] * zoom
+            hull = mapped(view.hull, matrix @ into_photo)
+            if (window := canvas.window(hull)) is not None:
+                mask = warped(view.layers, matrix @ into_photo, scale * zoom[0], window)[..., 3]
+                x0, y0, x1, y1 = window
+                canvas.owners[y0:y1, x0:x1][mask > 127] = canvas.next_owner()
+                canvas.record(view.number, hull, window)
+
+    def _paste_objects(self, canvas: Canvas, rng: np.random.Generator, gentle: bool) -> None:
+        """One copy, or now and then a block of touching ones."""
+        view = self._view(rng)
+        size = (
+            _size(rng, gentle) if gentle or rng.random() > 0.03 else LARGEST * rng.uniform(1.5, 3)
+        )
+        matrix, scale = _placed(view, size, canvas, rng, gentle)
+        columns, rows = (1, 1)
+        if size < 0.7 * LARGEST and rng.random() < 0.1:
+            columns, rows = rng.integers((2, 1), 4).tolist()
+        light, pitch = _light(rng), boxes.sizes(view.box) * rng.uniform(0.97, 1.08)
+        origin = mapped(boxes.centres(view.box)[None], matrix)[0]
+        steps = mapped(boxes.centres(view.box) + np.diag(pitch), matrix) - origin
+        for place in np.ndindex(columns, rows):
+            shift = np.eye(3)
+            shift[:2, 2] = np.array(place) @ steps
+            hull = mapped(view.hull, shift @ matrix)
+            if (window := canvas.window(hull)) is not None:
+                rgba = warped(view.layers, shift @ matrix, scale, window)
+                canvas.paint(rgba, window, light, canvas.next_owner())
+                canvas.record(view.number, hull, window)
+
+    def _paste_decoy(self, canvas: Canvas, rng: np.random.Generator) -> None:
+        """An object's outline with other content, or its print in other colours."""
+        view = self._view(rng)
+        matrix, scale = _placed(view, _size(rng, False), canvas, rng, False)
+        if (window := canvas.window(mapped(view.hull, matrix))) is None:
+            return
+        rgba = warped(view.layers, matrix, scale, window)
+        other = _recoloured(np.ascontiguousarray(rgba[..., :3]), rng)
+        change = cv2.mean(cv2.absdiff(other, rgba[..., :3]), (rgba[..., 3] > 127).view(np.uint8))
+        if not self._colour or max(change) < 30 or rng.random() < 0.4:
+            x0, y0, x1, y1 = window
+            other = _pick(self.grounds, rng)[y0:y1, x0:x1]
+        rgba[..., :3] = other
+        canvas.paint(rgba, window, _light(rng), NOBODY)
+
+    def _hide_part(self, canvas: Canvas, box: np.ndarray, rng: np.random.Generator) -> None:
+        size, angle = boxes.sizes(box), rng.uniform(0, 2 * np.pi)
+        centre = boxes.centres(box) + size * rng.uniform(0.3, 0.6) * [np.cos(angle), np.sin(angle)]
+        sides = np.sqrt(size.prod()) * rng.uniform((0.6, 0.2), (1.6, 0.8))
+        outline = cv2.boxPoints(
+            (centre.tolist(), sides.tolist(), np.degrees(angle) + rng.normal(90, 30))
+        )
+        if (window := canvas.window(outline)) is not None:
+            x0, y0, x1, y1 = window
+            mask = np.zeros((y1 - y0, x1 - x0), np.uint8)
+            cv2.fillConvexPoly(mask, (outline - (x0, y0)).astype(np.int32), 255, cv2.LINE_AA)
+            rgba = np.dstack([_pick(self.grounds, rng)[y0:y1, x0:x1], mask])
+            canvas.paint(rgba, window, _light(rng), NOBODY)
+
+
+def _pick(items: Sequence[T], rng: np.random.Generator) -> T:
+    return items[int(rng.integers(len(items)))]
+
+
+def _opaque(rgb: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA)
+
+
+def _size(rng: np.random.Generator, gentle: bool) -> float:
+    return SMALLEST * (LARGEST / SMALLEST) ** rng.uniform(0.55 if gentle else 0, 1)
+
+
+def _turn(angle: float) -> np.ndarray:
+    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+
+
+def _pose(
+    centre: np.ndarray,
+    target: np.ndarray,
+    scale: float,
+    depth: float,
+    rng: np.random.Generator,
+    gentle: bool,
+) -> np.ndarray:
+    """A random turn, tilt and perspective that takes ``centre`` to ``target``."""
+    angle = rng.normal(0, 0.25) if rng.random() < 0.5 else rng.uniform(-np.pi, np.pi)
+    axis, tilt = _turn(rng.uniform(0, np.pi)), np.exp(rng.normal(0, 0.2))
+    mirror = -1 if not gentle and rng.random() < 0.25 else 1
+    linear, lean, move = np.eye(3), np.eye(3), np.eye(3)
+    linear[:2, :2] = scale * _turn(angle) @ axis @ np.diag([tilt, 1 / tilt]) @ axis.T * (mirror, 1)
+    linear[:2, 2] = -linear[:2, :2] @ centre
+    lean[2, :2] = rng.uniform(-1, 1, 2) / depth
+    move[:2, 2] = target
+    return move @ lean @ linear
+
+
+def _placed(
+    view: View, size: float, canvas: Canvas, rng: np.random.Generator, gentle: bool
+) -> tuple[np.ndarray, float]:
+    """A pose for a view, on the emptiest of a few places."""
+    targets = rng.uniform(0.08, 0.92, (3, 2)) * SIDE
+    taken = np.array(canvas.boxes).reshape(-1, 4)
+    crowding = boxes.intersections(boxes.around(targets, np.array([size, size])), taken).sum(1)
+    scale = size / np.sqrt(boxes.areas(view.box))
+    depth = 3 * scale * boxes.sizes(view.box).max()
+    return _pose(
+        boxes.centres(view.box), targets[crowding.argmin()], scale, depth, rng, gentle
+    ), scale
+
+
+def _light(rng: np.random.Generator) -> np.ndarray:
+    gains = np.exp(rng.normal(0, 0.16) + rng.normal(0, 0.04, 3))
+    return np.array([*gains, rng.normal(0, 10), *rng.normal(0, 0.25, 2)])
+
+
+def _recoloured(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    order = _pick([(1, 2, 0), (2, 0, 1), (2, 1, 0), (1, 0, 2), (0, 2, 1)], rng)
+    return cv2.transform(rgb, np.eye(3)[list(order)])
+
+
+def _photographed(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Another camera in another light: exposure, tint, saturation, gamma and focus."""
+    saturation = np.exp(rng.normal(0, 0.16))
+    gains = np.exp(rng.normal(-0.05, 0.2) + rng.normal(0, 0.06, 3))
+    rgb = cv2.transform(rgb, gains[:, None] * (saturation * np.eye(3) + (1 - saturation) / 3))
+    curve = 255 * (np.arange(256) / 255) ** np.exp(rng.normal(0, 0.15))
+    rgb = cv2.LUT(rgb, curve.round().astype(np.uint8))
+    if rng.random() < 0.25:
+        return cv2.GaussianBlur(rgb, (5, 5), rng.uniform(0.4, 1.1))
+    if rng.random() < 0.6:  # warping blurs, and real photos are as sharp as they come
+        amount = rng.uniform(0, 1)
+        return cv2.addWeighted(rgb, 1 + amount, cv2.GaussianBlur(rgb, (3, 3), 0), -amount, 0)
+    return rgb

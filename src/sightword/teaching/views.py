@@ -1,0 +1,93 @@
+"""A view: one labelled copy of an object, cut out of its photo."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from sightword import boxes
+from sightword.features.frame import resized
+from sightword.teaching.masks import estimate_mask
+
+MOST_SIDE = 224  # the root of a view's area, in pixels
+_MARGIN = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """
+    Attributes
+    ----------
+    number : its object.
+    rgb, mask : uint8; the box with a margin, and the object's opacity in it.
+    box : in the pixels of ``rgb``.
+    side : the root of the box's area in the working frame; 0 for a portrait, which has no scale.
+    """
+
+    number: int
+    rgb: np.ndarray
+    mask: np.ndarray
+    box: np.ndarray
+    side: float
+
+    @classmethod
+    def cut(
+        cls,
+        number: int,
+        image: np.ndarray,
+        alpha: np.ndarray | None,
+        box: np.ndarray,
+        polygons: tuple[np.ndarray, ...],
+        others: np.ndarray,
+        side: float,
+    ) -> View:
+        """Cut from the full-size image, where small objects still have their detail."""
+        margin = _MARGIN * np.sqrt(boxes.areas(box))
+        bounds = np.concatenate([np.floor(box[:2] - margin), np.ceil(box[2:] + margin)])
+        x0, y0, x1, y1 = boxes.clipped(bounds, image.shape[1::-1]).astype(int)
+        size = boxes.sizes(box)
+        scale = min(1.0, MOST_SIDE / np.sqrt(size.prod()), 3 * MOST_SIDE / size.max())
+        rgb = np.ascontiguousarray(resized(image[y0:y1, x0:x1], scale))
+        zoom = np.divide(rgb.shape[1::-1], (x1 - x0, y1 - y0))
+        moved = (np.vstack([box, others]) - (x0, y0, x0, y0)) * np.tile(zoom, 2)
+        box, others = moved[0].astype(np.float32), moved[1:]
+
+        mask = np.zeros(rgb.shape[:2], np.uint8)
+        (left, top), (right, bottom) = np.floor(box[:2]).astype(int), np.ceil(box[2:]).astype(int)
+        within = mask.copy()
+        within[top:bottom, left:right] = 255
+        for polygon in polygons:
+            corners = ((polygon - (x0, y0)) * zoom - 0.5).clip(-1e6, 1e6)
+            cv2.fillPoly(mask, [corners.round().astype(np.int32)], 255)
+        opacity = within if alpha is None else resized(alpha[y0:y1, x0:x1], scale) & within
+        if not polygons:
+            mask = within if (opacity != within).any() else estimate_mask(rgb, box, others)
+        mask = np.minimum(mask, opacity)
+        return cls(number, rgb, mask if (mask > 127).any() else within, box, side)
+
+    @cached_property
+    def hull(self) -> np.ndarray:
+        """The object's convex outline, stretched to touch its box: float32, shape (n, 2)."""
+        solid = cv2.findNonZero((self.mask > 127).astype(np.uint8))
+        points = cv2.convexHull(solid).reshape(-1, 2).astype(np.float32)
+        low, span = points.min(0), np.ptp(points, axis=0)
+        if span.min() < 1:
+            return boxes.corners(self.box)
+        return (points - low) / span * boxes.sizes(self.box) + self.box[:2]
+
+    @cached_property
+    def layers(self) -> list[np.ndarray]:
+        """RGBA at every halving, to shrink from without aliasing."""
+        return halvings(np.dstack([self.rgb, self.mask]))
+
+
+def halvings(image: np.ndarray) -> list[np.ndarray]:
+    layers = [image]
+    while min(layers[-1].shape[:2]) >= 32:
+        last = layers[-1]
+        even = last[: len(last) // 2 * 2, : last.shape[1] // 2 * 2]
+        layers.append(resized(even, 0.5))
+    return layers

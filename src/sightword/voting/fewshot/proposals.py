@@ -1,0 +1,60 @@
+"""Running both voters on a frame, and gathering what each says about every candidate."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sightword import boxes
+from sightword.compute.parallel import both
+from sightword.compute.stopwatch import stage
+from sightword.features.maps import Maps
+from sightword.features.pyramid import Pyramid
+from sightword.voting.candidates import Candidates
+from sightword.voting.pose.entries import Memory
+from sightword.voting.pose.voter import Poses, find_poses
+from sightword.voting.region.voter import RegionVoter
+from sightword.voting.region.votes import Votes, cast_votes, group_votes
+
+_WEAK_REGIONS = 60  # judged per VGA frame, besides every strong one
+_STRONG_REGION = 0.25
+
+
+@dataclass(frozen=True)
+class Proposals:
+    """The pose candidates, then the region candidates; each has the box network's log-odds."""
+
+    poses: Poses
+    votes: Votes
+    candidates: Candidates
+    judgements: np.ndarray
+
+
+def propose(memory: Memory, regions: RegionVoter, rgb: np.ndarray, *, colour: bool) -> Proposals:
+    with stage("pyramid"):
+        pyramid = Pyramid(rgb)
+    size = rgb.shape[1], rgb.shape[0]
+    effort = max(1.0, size[0] * size[1] / (640 * 480))
+
+    def by_regions() -> tuple[Maps, Votes, Candidates, np.ndarray]:
+        with stage("feature maps"):
+            maps = Maps(pyramid, regions.types, pyramid.useful_levels)
+        with stage("region votes"):
+            votes = cast_votes(regions.cells, maps, maps.levels)
+        with stage("group and judge regions"):
+            found = group_votes(votes, size)
+            most = (found.scores > _STRONG_REGION).sum() + round(_WEAK_REGIONS * effort)
+            found = found[np.argsort(-found.scores, kind="stable")[: 2 * most]]
+            found = found[boxes.distinct(found.boxes, found.scores, found.objects, 0.6)[:most]]
+            before, better = regions.judge(maps, found.boxes, found.objects)
+            after = regions.judge(maps, boxes.clipped(better, size), found.objects)[0]
+            found = replace(found, boxes=boxes.clipped((found.boxes + better) / 2, size))
+        return maps, votes, found, (before + after) / 2
+
+    poses, by_region = both(lambda: find_poses(memory, pyramid, effort, colour=colour), by_regions)
+    maps, votes, found, judged = by_region
+    with stage("merge"):
+        posed = replace(poses.candidates, boxes=boxes.clipped(poses.candidates.boxes, size))
+        judgements = np.concatenate([regions.judge(maps, posed.boxes, posed.objects)[0], judged])
+    return Proposals(poses, votes, Candidates.joined([posed, found]), judgements)

@@ -1,0 +1,101 @@
+"""What is known about each object besides its weights, and the advice that follows from it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from sightword.io.model_file import checked
+from sightword.teaching.scenes import SMALLEST
+from sightword.teaching.views import View
+from sightword.voting.fewshot.rehearsal import Rehearsal
+
+_ANY_SIDE = 1e5
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """One row per object: how many views it was taught from, their smallest and largest side in
+    the working frame (1 and 100,000 where unknown), and the fields of its `Rehearsal`."""
+
+    views: np.ndarray
+    sides: np.ndarray
+    offsets: np.ndarray
+    found: np.ndarray
+    posed: np.ndarray
+    rivals: np.ndarray
+
+    @classmethod
+    def blank(cls, count: int) -> Records:
+        sides = np.tile([_ANY_SIDE, 1.0], (count, 1))
+        offsets, found, posed = np.zeros((3, count))
+        return cls(np.zeros(count, np.int64), sides, offsets, found, posed, np.full(count, -1))
+
+    def with_views(self, views: Sequence[View], n_objects: int) -> Records:
+        """Count more views. Their objects' offsets are cleared for the next rehearsal."""
+        blank = Records.blank(n_objects - len(self.views))
+        grown = Records(
+            *map(np.concatenate, zip(vars(self).values(), vars(blank).values(), strict=True))
+        )
+        for view in views:
+            low, high = (view.side, view.side) if view.side else (1, _ANY_SIDE)
+            sides = grown.sides[view.number]
+            sides[:] = np.clip([min(sides[0], low), max(sides[1], high)], 1, _ANY_SIDE)
+            grown.views[view.number] += 1
+            grown.offsets[view.number] = 0
+        return grown
+
+    def with_rehearsal(self, taught: np.ndarray, rehearsal: Rehearsal) -> Records:
+        columns = {name: getattr(self, name).copy() for name in vars(rehearsal)}
+        for name, column in columns.items():
+            column[taught] = getattr(rehearsal, name)
+        return replace(self, **columns)
+
+    def renumbered(self, numbers: np.ndarray) -> Records:
+        """Give object i the number ``numbers[i]``, keeping their order; -1 drops it."""
+        kept = Records(*(column[numbers >= 0] for column in vars(self).values()))
+        return replace(kept, rivals=np.append(numbers, -1)[kept.rivals])
+
+    def summary(self, names: Sequence[str], resolution: int) -> list[dict[str, Any]]:
+        return [self._row(number, names, resolution) for number in range(len(names))]
+
+    def _row(self, number: int, names: Sequence[str], resolution: int) -> dict[str, Any]:
+        views, found = int(self.views[number]), float(self.found[number])
+        printed, largest = self.posed[number] >= 0.5, self.sides[number, 1]
+        quality = "good" if found >= 0.75 else "fair" if found >= 0.5 else "poor"
+        advice = []
+        if largest < 1.2 * SMALLEST:
+            enough = 64 * int(np.ceil(min(8192, resolution * 1.8 * SMALLEST / largest) / 64))
+            advice.append(
+                f"too small ({largest:.0f} px): move closer, or use --resolution {enough}"
+            )
+            quality = "poor"
+        if self.rivals[number] >= 0:
+            rival = names[self.rivals[number]]
+            advice.append(f"confused with {rival}: add views that show how they differ")
+        if views < (2 if printed else 5):
+            advice.append("add views from other sides and in other light")
+        elif quality != "good" and not advice:
+            advice.append("add sharp, unhidden views, and photos of its surroundings without it")
+        return {
+            "name": names[number],
+            "views": views,
+            "quality": quality,
+            "found": round(found, 2),
+            "kind": "printed" if printed else "plain",
+            "advice": "; ".join(advice),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], count: int) -> Records:
+        return cls(
+            checked(arrays, "views", np.int64, (count,), 0),
+            checked(arrays, "sides", float, (count, 2), 1, _ANY_SIDE),
+            checked(arrays, "offsets", float, (count,), -10, 10),
+            checked(arrays, "found", float, (count,), 0, 1),
+            checked(arrays, "posed", float, (count,), 0, 1),
+            checked(arrays, "rivals", np.int64, (count,), -1, count - 1),
+        )

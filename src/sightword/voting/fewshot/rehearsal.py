@@ -1,0 +1,83 @@
+"""Trying a new model on synthetic scenes that it has not seen: thresholds, and how it did."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from sightword import boxes
+from sightword.compute.parallel import stream
+from sightword.progress import Progress, tracked
+from sightword.teaching.canvas import UNSURE, Scene
+from sightword.teaching.scenes import Composer
+from sightword.voting.candidates import Candidates
+
+_FEWEST_SCENES = 48
+_QUIET = -2.2  # chance candidates below this in synthetic clutter stay below 0 in real photos
+_NONE = -6.0
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """Per taught object: the offset that puts its threshold at log-odds 0, the shares of its
+    copies found and found with a pose, and the object it was often taken for (-1 for none)."""
+
+    offsets: np.ndarray
+    found: np.ndarray
+    posed: np.ndarray
+    rivals: np.ndarray
+
+
+def rehearse(
+    find: Callable[[np.ndarray], Candidates],
+    composer: Composer,
+    taught: np.ndarray,
+    progress: Progress,
+) -> Rehearsal:
+    """``find`` gives log-odds, with no offset for the taught objects."""
+
+    def attempt(index: int) -> tuple[Scene, Candidates]:
+        scene = composer.compose(index, rehearsal=True)
+        return scene, find(scene.rgb)
+
+    count = _FEWEST_SCENES + 2 * len(taught)
+    columns = {number: column for column, number in enumerate(taught.tolist())}
+    chance = np.full((count, len(taught)), _NONE)
+    copies: list[list[tuple[float, bool, int]]] = [[] for _ in taught]
+    attempts = tracked(stream(attempt, range(count)), "Learning thresholds", count, progress)
+    for row, (scene, found) in enumerate(attempts):
+        x, y = boxes.centres(found.boxes).astype(int).clip(0, len(scene.owners) - 1).T
+        touching = (
+            boxes.intersections(found.boxes, scene.boxes) > 0.2 * boxes.areas(found.boxes)[:, None]
+        )
+        false = ~touching.any(1) & (scene.owners[y, x] != UNSURE)
+        for number, score in zip(found.objects[false].tolist(), found.scores[false], strict=True):
+            if number in columns:
+                chance[row, columns[number]] = max(chance[row, columns[number]], score)
+        for number, box in zip(
+            scene.objects[scene.clear].tolist(), scene.boxes[scene.clear], strict=True
+        ):
+            if number in columns and boxes.sizes(box).min() > 20:
+                copies[columns[number]].append(_outcome(found, number, box))
+
+    offsets = (0.7 * (np.quantile(chance, 0.95, axis=0) - _QUIET)).clip(-0.2, 2)
+    shares, rivals = np.zeros((2, len(taught))), np.full(len(taught), -1)
+    for column, outcomes in enumerate(copies):
+        if outcomes:
+            scores, posed, winners = np.array(outcomes).T
+            shares[:, column] = (scores > offsets[column]).mean(), posed.mean()
+            rival, times = Counter([-1, *winners[winners >= 0]]).most_common(1)[0]
+            rivals[column] = rival if times >= max(2, 0.12 * len(outcomes)) else -1
+    return Rehearsal(offsets, shares[0], shares[1], rivals)
+
+
+def _outcome(found: Candidates, number: int, box: np.ndarray) -> tuple[float, bool, int]:
+    """A copy's score, whether it had a pose, and the object that was reported in its place."""
+    here = found[boxes.overlaps(found.boxes, box[None])[:, 0] > 0.5]
+    own = here[here.objects == number]
+    mistaken = len(here) and here.objects[0] != number and here.scores[0] > -1
+    winner = int(here.objects[0]) if mistaken else -1
+    return (
+        (own.scores[0], np.isfinite(own.angles[0]), winner) if len(own) else (_NONE, False, winner)
+    )

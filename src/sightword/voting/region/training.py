@@ -1,0 +1,82 @@
+"""Training the region voter on synthetic scenes: first the cells, then their mistakes and boxes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sightword.compute.parallel import stream
+from sightword.features.maps import Maps
+from sightword.features.pyramid import Pyramid
+from sightword.progress import Progress, tracked
+from sightword.teaching.scenes import SIDE, Composer
+from sightword.voting.region.descent import Descent, Lessons
+from sightword.voting.region.lessons import box_lessons, cell_lessons
+from sightword.voting.region.network import Network
+from sightword.voting.region.voter import RegionVoter
+from sightword.voting.region.votes import cast_votes, group_votes
+from sightword.voting.region.whitening import Whitening
+
+_FIRST_SHARE = 0.3  # of the scenes and steps, before mistakes are collected
+_SAMPLE = 40  # scenes that whitening is fitted to
+_FEWEST_NEW_WORDS, _MOST_WORDS = 32, 640
+
+
+def train_regions(
+    known: RegionVoter,
+    composer: Composer,
+    taught: np.ndarray,
+    n_objects: int,
+    n_scenes: int,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> RegionVoter:
+    """Teach these objects. The answers for all others stay as they were."""
+    seed, split = int(rng.integers(1 << 32)), max(_SAMPLE, round(_FIRST_SHARE * n_scenes))
+
+    def begin(network: Network, sample: list[Lessons], power: float, steps: int) -> Descent:
+        whitening = Whitening(Lessons.joined(sample).descriptors, power)
+        new_words = _new_words(network.n_words, n_objects)
+        return Descent(network, new_words, taught, n_objects, whitening, steps, rng)
+
+    def plain(index: int) -> Lessons:
+        scene, draws = composer.compose(index), np.random.default_rng([seed, index])
+        return cell_lessons(scene, Maps(Pyramid(scene.rgb), known.types, 1), None, draws)
+
+    sample = list(stream(plain, range(_SAMPLE)))
+    cells = begin(known.cells, sample, 0.35, round(4 * n_scenes))
+    more = stream(lambda index: cells.whitened(plain(index)), range(_SAMPLE, split))
+    first = [
+        *map(cells.whitened, sample),
+        *tracked(more, "Composing scenes", split - _SAMPLE, progress),
+    ]
+    draft = cells.run(Lessons.joined(first), _FIRST_SHARE, progress).keeping(taught)
+
+    def mined(index: int) -> tuple[Lessons, Lessons]:
+        scene, draws = composer.compose(index), np.random.default_rng([seed, index])
+        maps = Maps(Pyramid(scene.rgb), known.types, 2)
+        votes = cast_votes(draft, maps, 1)
+        votes = replace(votes, objects=taught[votes.objects])
+        proposed = group_votes(votes, (SIDE, SIDE))
+        lessons = cells.whitened(cell_lessons(scene, maps, votes, draws))
+        return lessons, box_lessons(scene, maps, proposed, draws)
+
+    def mined_and_whitened(index: int) -> tuple[Lessons, Lessons]:
+        of_cells, of_boxes = mined(index)
+        return of_cells, boxes.whitened(of_boxes)
+
+    pairs = list(stream(mined, range(split, split + _SAMPLE)))
+    boxes = begin(known.boxes, [b for _, b in pairs], 0.2, round(1.5 * n_scenes))
+    pairs = [(of_cells, boxes.whitened(of_boxes)) for of_cells, of_boxes in pairs]
+    rest = range(split + _SAMPLE, n_scenes)
+    pairs += tracked(stream(mined_and_whitened, rest), "Finding mistakes", len(rest), progress)
+    return RegionVoter(
+        known.types,
+        cells.run(Lessons.joined(first + [of_cells for of_cells, _ in pairs]), 1, progress),
+        boxes.run(Lessons.joined([of_boxes for _, of_boxes in pairs]), 1, progress),
+    )
+
+
+def _new_words(have: int, n_objects: int) -> int:
+    """The vocabulary grows with the log of the objects, and a little with each addition."""
+    wanted = 16 * round((176 + 14 * np.log2(n_objects)) / 16)
+    return max(0, min(max(wanted - have, _FEWEST_NEW_WORDS), _MOST_WORDS - have))
