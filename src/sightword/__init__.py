@@ -10,15 +10,19 @@ if TYPE_CHECKING:
     from sightword.detections import Detections
     from sightword.detector import Detector
     from sightword.evaluation.metrics import evaluate
+    from sightword.hmax.classifier import HMAXClassifier
+    from sightword.hmax.transformer import HMAX
     from sightword.io.dataset import Dataset, Sample
     from sightword.io.images import read_image
     from sightword.io.labels import load_dataset
 
 __version__ = "0.1.0"
 __all__ = [
+    "HMAX",
     "Dataset",
     "Detections",
     "Detector",
+    "HMAXClassifier",
     "Sample",
     "SightwordError",
     "evaluate",
@@ -32,6 +36,8 @@ _HOMES = {
     "Dataset": "io.dataset",
     "Detections": "detections",
     "Detector": "detector",
+    "HMAX": "hmax.transformer",
+    "HMAXClassifier": "hmax.classifier",
     "Sample": "io.dataset",
     "evaluate": "evaluation.metrics",
     "load_dataset": "io.labels",
