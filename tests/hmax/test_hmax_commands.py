@@ -11,8 +11,10 @@ from numpy.testing import assert_array_equal
 
 import sightword
 from sightword.cli import main
+from sightword.drawing import colour_of
 from sightword.hmax.batches import Attempt, write_features
 from sightword.hmax.confusion import Confusion
+from sightword.hmax.pictures import draw_matches
 from sightword.io.images import write_image
 
 
@@ -70,6 +72,15 @@ def test_features_equal_the_librarys_and_patches_carry_over(run):
     assert "no classifier" in run("predict p data").err
 
 
+def test_the_chosen_patch_is_outlined_where_it_matched(rng):
+    image = np.zeros((540, 720), np.uint8)
+    image[400:440, 500:540] = rng.integers(0, 256, (40, 40))
+    patch = sightword.HMAX("paper").c1(image).bands[0][36:42, 45:51]
+    hmax = sightword.HMAX("paper", patches=patch[None]).fit([image])
+    ys, xs = np.nonzero((draw_matches(hmax, image, [0])[:, :740] == colour_of("0")).all(2))
+    assert abs(xs.mean() - 540) < 20 and abs(ys.mean() - 470) < 20  # with the margin and title
+
+
 def test_features_are_not_held_in_memory(tmp_path):
     tracemalloc.start()
     write_features(tmp_path / "f.npz", ((Path("a"), np.ones(10_000)) for _ in range(200)), 10_000)
@@ -102,6 +113,7 @@ def test_a_bad_image_is_reported_once_and_the_rest_are_used(run, model, line, si
         ("train data -o n --patches m", 2),
         ("predict m data -o m", 1),
         ("eval m data --matrix m", 1),
+        ("show m data/upright/0.png -o out --patch 12", 2),
         ("features data -o f.txt", 2),
         ("features data -o f.npz --save-patches f.npz", 2),
     ],
@@ -118,6 +130,5 @@ def test_refusals_take_one_line_and_change_nothing(run, model, line, status):
 def test_show_draws_three_pictures_even_of_a_tiny_image(run, name):
     run(f"train data -o m --preset {name} --n-patches 8")
     write_image("tiny.png", np.zeros((2, 3), np.uint8))
-    for image in ("tiny.png", "data/upright/0.png"):
-        assert run(f"show m {image} -o out").status == 0
+    assert run("show m tiny.png -o out").status == 0
     assert [sightword.read_image(path).std() > 10 for path in Path("out").iterdir()] == [True] * 3

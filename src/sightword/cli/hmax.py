@@ -206,15 +206,10 @@ def features(
         raise SettingError("--save-patches and --output name the same file")
     for written in filter(None, [output, save_patches]):
         refuse_overwrite(written, [*paths, *filter(None, [model])])
-    if model and not preset:
-        preset = sightword.HMAX.load(model).preset
-    hmax = sightword.HMAX(
-        preset or "default", n_patches, tuning=tuning, patches=model, random_state=seed
-    )
+    name = preset or (sightword.HMAX.load(model).preset if model else "default")
+    hmax = sightword.HMAX(name, n_patches, tuning=tuning, patches=model, random_state=seed)
     with locked(output), progress_bars() as progress:
-        sample = (
-            [] if model else _usable(hmax.preset, learning_sample(paths, seed), batch, progress)
-        )
+        sample = [] if model else _usable(name, learning_sample(paths, seed), batch, progress)
         hmax.fit(sample, progress=progress)
         if save_patches:
             hmax.save(save_patches)
@@ -233,6 +228,9 @@ def show(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="Write the pictures here.")
     ],
+    patch: Annotated[
+        list[int] | None, typer.Option(metavar="N", help="Outline this patch; may be repeated.")
+    ] = None,
     threads: options.Threads = None,
 ) -> None:
     """Draw the filters, an image's layers, and where the patches matched."""
@@ -244,7 +242,7 @@ def show(
     pictures = {
         output / "filters.png": draw_filters(hmax),
         output / "layers.png": draw_layers(hmax, rgb),
-        output / "matches.png": draw_matches(hmax, rgb),
+        output / "matches.png": draw_matches(hmax, rgb, patch or ()),
     }
     for path in pictures:
         refuse_overwrite(path, [model, image])

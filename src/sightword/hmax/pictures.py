@@ -7,6 +7,7 @@ import numpy as np
 
 from sightword import sheets
 from sightword.drawing import colour_of
+from sightword.errors import SettingError
 from sightword.hmax.presets import preset_named
 from sightword.hmax.transformer import HMAX
 from sightword.io.images import ImageLike, read_image
@@ -16,7 +17,7 @@ _GAP = 6
 
 
 def draw_filters(hmax: HMAX) -> np.ndarray:
-    """S1's filters, to one scale: a column per size or phase, and a row per orientation."""
+    """S1's filters, to one scale: every orientation of every size or phase."""
     bank = preset_named(hmax.preset).cells.filters()
     largest = max(group.shape[1] for group in bank)
     zoom = 80 // largest
@@ -53,17 +54,19 @@ def draw_layers(hmax: HMAX, image: ImageLike) -> np.ndarray:
     return _sheet([*parts, _titled(f"C2: {len(c2)} features, a column per patch", strip)])
 
 
-def draw_matches(hmax: HMAX, image: ImageLike, count: int = 8) -> np.ndarray:
-    """The best-matching patches at different places: outlined, and beside what they matched."""
+def draw_matches(hmax: HMAX, image: ImageLike, chosen: Sequence[int] = ()) -> np.ndarray:
+    """Outline where the chosen patches matched; without a choice, a few that matched well."""
     rgb = read_image(image)
     found, canvas = hmax.matches(rgb), sheets.fitted(rgb, 720, 540)
     boxes = np.rint(found.xyxy * canvas.shape[1] / rgb.shape[1]).astype(int)
     patches = [patch for group in hmax.patches_ for patch in group]
+    if not all(0 <= i < len(patches) for i in chosen):
+        raise SettingError(f"this model's patches are numbered from 0 to {len(patches) - 1}")
     # Blank ground matches a blank patch perfectly, and tells the viewer nothing.
     lively = np.array([patch.std() for patch in patches])
-    order = np.lexsort((-found.scores, lively < np.median(lively) / 2))
+    order = np.lexsort((-found.scores, lively < np.median(lively)))
     clean, cards = canvas.copy(), []
-    for i in _spread_out(boxes, order, count):
+    for i in chosen if len(chosen) else _spread_out(boxes, order, 8):
         x0, y0, x1, y1 = boxes[i].tolist()
         colour, crop = colour_of(str(i)), clean[y0:y1, x0:x1]
         cv2.rectangle(canvas, (x0, y0), (x1 - 1, y1 - 1), colour, 2)

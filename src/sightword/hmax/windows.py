@@ -26,9 +26,11 @@ def random_windows(
     """Shape (count, n, n, channels). Every image is as likely, then every window of it."""
     drawn = []
     for bands, share in zip(layers, rng.multinomial(count, _even(len(layers))), strict=True):
-        views = [windows(band, n) for band in with_room(bands, n)] if share else []
+        if not share:
+            continue
+        views = [windows(band, n) for band in with_room(bands, n)]
         areas = np.array([view.shape[0] * view.shape[1] for view in views])
-        shares = rng.multinomial(share, areas / areas.sum()) if share else []
+        shares = rng.multinomial(share, areas / areas.sum())
         for view, wanted in zip(views, shares, strict=True):
             if wanted:
                 drawn.append(view[tuple(rng.integers(view.shape[:2], size=(wanted, 2)).T)])
