@@ -1,6 +1,9 @@
 """A whole detection against OpenCV's SIFT extraction alone, on clutter50's test frames."""
 
 import os
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import common
@@ -40,6 +43,20 @@ def main() -> None:
         common.print_heading(f"stage of {name}", "mean ms on one thread")
         for stage, total in seconds.items():
             common.print_row(stage, f"{1000 * total / len(frames):.1f}")
+
+    common.print_heading("model", "seconds from launching sightword detect to its first result")
+    image = sightword.load_dataset(args.data / "test.json")[0].path
+    for name, model in zip(detectors, args.models, strict=True):
+        common.print_row(name, f"{np.median([first_result(model, image) for _ in range(3)]):.2f}")
+
+
+def first_result(model: Path, image: Path) -> float:
+    command = [sys.executable, "-m", "sightword", "detect", model, image, "--format", "jsonl"]
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        if not process.stdout.readline():
+            raise SystemExit("sightword detect gave no result")
+        return time.perf_counter() - started
 
 
 if __name__ == "__main__":

@@ -23,3 +23,7 @@ class OutputError(SightwordError):
 
 class SettingError(SightwordError, ValueError):
     """An option is unknown or out of range."""
+
+
+class SetupError(SightwordError):
+    """An extra is not installed, or pretrained weights cannot be had."""

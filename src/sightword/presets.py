@@ -4,5 +4,6 @@ from sightword.settings import FewShotSettings, HoughSettings, Settings
 
 PRESETS: dict[str, Settings] = {
     "default": FewShotSettings(),
+    "accurate": FewShotSettings(pretrained=True),
     "paper": HoughSettings(),
 }

@@ -71,10 +71,12 @@ class FewShotSettings(Settings):
     Attributes
     ----------
     colour : whether colour counts. Without it, only shape and print do.
+    pretrained : whether a pretrained network is one more feature type.
     effort : multiplies the number of synthetic scenes, and with it the time that training takes.
     """
 
     colour: bool = True
+    pretrained: bool = False
     effort: float = _ranged(1.0, 0.05, 20, Real)
 
 

@@ -1,4 +1,4 @@
-"""Matrix products for detection: fused with what follows them, and free of BLAS's threads.
+"""Matrix products: fused with what follows them, and free of BLAS's threads.
 
 BLAS keeps its own spinning pool, which fights ours for the cores and can be limited only for the
 whole process. These kernels run on the calling thread, and give the same bits on any number.
@@ -29,11 +29,8 @@ class Linear:
 
     def __init__(self, weights: np.ndarray, bias: np.ndarray | None = None) -> None:
         self.n_inputs, self.n_outputs = weights.shape
-        spare = -self.n_outputs % WIDTH
-        padded = np.pad(weights.astype(np.float32), ((0, 0), (0, spare)))
-        panels = padded.reshape(self.n_inputs, padded.shape[1] // WIDTH, WIDTH)
-        self._panels = np.ascontiguousarray(panels.transpose(1, 0, 2))
-        self._bias = np.full(padded.shape[1], LOWEST)  # so that padding is never the largest
+        self._panels = _panels(np.ascontiguousarray(weights, np.float32))
+        self._bias = np.full(len(self._panels) * WIDTH, LOWEST)  # padding is never the largest
         self._bias[: self.n_outputs] = 0 if bias is None else bias
         self._columns = np.arange(self.n_inputs)
 
@@ -76,6 +73,34 @@ class Linear:
             raise ValueError(f"expected {self.n_inputs} columns, not {x.shape[1]}")
         values = np.ascontiguousarray(x, np.float32).reshape(-1)
         return values, np.arange(len(x)) * self.n_inputs, self._columns
+
+
+def multiply(a: np.ndarray, b: np.ndarray, *, transposed: bool = False) -> np.ndarray:
+    """``a @ b``, or ``a.T @ b``, for float32 matrices that change between calls."""
+    a = np.ascontiguousarray(a, np.float32)
+    across, down = np.arange(a.shape[1]), np.arange(len(a)) * a.shape[1]
+    starts, columns = (across, down) if transposed else (down, across)
+    if len(columns) != len(b):
+        raise ValueError(f"cannot multiply shapes {a.shape} and {b.shape}")
+    panels = _panels(np.ascontiguousarray(b, np.float32))
+    bias = np.zeros(len(panels) * WIDTH, np.float32)
+    return _product(a.reshape(-1), starts, columns, panels, bias, LOWEST)[
+        : len(starts), : b.shape[1]
+    ]
+
+
+@kernel
+def _panels(weights: np.ndarray) -> np.ndarray:
+    rows, columns = weights.shape
+    panels = np.zeros(((columns + WIDTH - 1) // WIDTH, rows, WIDTH), np.float32)
+    for row in range(rows):
+        for panel in range(columns // WIDTH):
+            store(
+                panels, (panel * rows + row) * WIDTH, load(weights, row * columns + panel * WIDTH)
+            )
+        for column in range(columns // WIDTH * WIDTH, columns):
+            panels[-1, row, column % WIDTH] = weights[row, column]
+    return panels
 
 
 @kernel

@@ -18,6 +18,7 @@ class ColourMap:
     stride = 4
     taps = SURROUNDINGS
     grid = 6
+    box_side = 40
 
     def compute(self, pyramid: Pyramid, level: int) -> np.ndarray:
         half = pyramid.rgb[level + 1]

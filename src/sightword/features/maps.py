@@ -11,7 +11,6 @@ from sightword.features.protocol import MapType
 from sightword.features.pyramid import Pyramid
 
 _CONTEXT = 1.25  # a box is described with some of its surroundings
-_BOX_SIDE = 40  # a box is read on the level where it is this large, up to twice
 _INNER = 8  # the inside of a box is averaged over this many places each way
 
 
@@ -32,7 +31,7 @@ class Maps:
         wanted = [
             (i, t) for t, kind in enumerate(types) for i in range(levels + len(kind.taps) - 1)
         ]
-        wanted.sort()
+        wanted.sort(key=lambda key: -types[key[1]].channels / 4 ** key[0])  # the slowest first
         maps = each(lambda key: types[key[1]].compute(pyramid, key[0]), wanted)
         self._maps = dict(zip(wanted, maps, strict=True))
 
@@ -49,15 +48,16 @@ class Maps:
     def boxes(self, xyxy: np.ndarray) -> np.ndarray:
         """Describe boxes, given in pixels of level 0, whatever their size."""
         sizes = boxes.sizes(xyxy).clip(1)
-        levels = np.log2(np.sqrt(sizes.prod(1)) / _BOX_SIDE).clip(0, self.levels - 1).astype(int)
-        out = np.empty((len(xyxy), box_dimensions(self.types)), np.float32)
+        sides = np.sqrt(sizes.prod(1))
+        out, column = np.empty((len(xyxy), box_dimensions(self.types)), np.float32), 1
         out[:, 0] = np.log(sizes[:, 0] / sizes[:, 1])
-        for level in np.unique(levels).tolist():
-            rows, column = np.flatnonzero(levels == level), 1
-            for t, kind in enumerate(self.types):
+        for t, kind in enumerate(self.types):
+            levels = np.log2(sides / kind.box_side).clip(0, self.levels - 1).astype(int)
+            for level in set(levels.tolist()):
+                rows = np.flatnonzero(levels == level)
                 places = (xyxy / (kind.stride << level)).astype(np.float32)
                 _read_boxes(self._maps[level, t], places, rows, kind.grid, out, column)
-                column += kind.channels * (kind.grid**2 + 4)
+            column += kind.channels * (kind.grid**2 + 4)
         return out
 
 

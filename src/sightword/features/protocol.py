@@ -36,11 +36,13 @@ class MapType(Protocol):
     taps : what describes a cell: per level from its own upwards, the (dx, dy) offsets to read,
         in pixels of that level.
     grid : a candidate box is described by grid x grid places.
+    box_side : a box is read on the level where its side is this many pixels, up to twice that.
     """
 
     channels: int
     stride: int
     grid: int
+    box_side: int
 
     @property
     def taps(self) -> Sequence[np.ndarray]: ...

@@ -36,6 +36,7 @@ class ShapeMap:
     stride = 4
     taps = SURROUNDINGS
     grid = 6
+    box_side = 40
 
     def compute(self, pyramid: Pyramid, level: int) -> np.ndarray:
         grey = pyramid.grey[level]

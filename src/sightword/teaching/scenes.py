@@ -1,5 +1,6 @@
 """Many varied scenes from a few views: turned, scaled, relit, partly hidden, among decoys."""
 
+import copy
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -51,6 +52,13 @@ class Composer:
         grounds = stream(lambda r: draw_clutter(SIDE, palette, r), rng.spawn(_GROUNDS))
         self.grounds = list(grounds)
         self._layers = {id(photo): [_opaque(layer) for layer in photo.layers] for photo in photos}
+
+    def focused(self, focus: Sequence[int]) -> "Composer":
+        """A composer of other scenes, in which these objects appear most."""
+        other = copy.copy(self)
+        other._focus, other._others = list(focus), sorted(set(self._views) - set(focus))
+        other._seed = self._seed + 1 + focus[0]
+        return other
 
     def compose(self, index: int, *, rehearsal: bool = False) -> Scene:
         """The same index gives the same scene. A rehearsal's scenes are never trained on, and show

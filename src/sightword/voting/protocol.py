@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -32,8 +33,16 @@ class Model(Protocol):
 
     @classmethod
     def learn(
-        cls, data: Dataset, vocabulary: Dataset, settings: Any, seed: int, progress: Progress
-    ) -> Self: ...
+        cls,
+        data: Dataset,
+        vocabulary: Dataset,
+        settings: Any,
+        seed: int,
+        progress: Progress,
+        weights: Path | None,
+    ) -> Self:
+        """``weights`` is the folder of a pretrained network, for a model that has one."""
+        ...
 
     def extended(self, data: Dataset, seed: int, progress: Progress) -> Self:
         """A model that also knows these objects or views."""

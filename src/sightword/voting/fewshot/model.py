@@ -1,9 +1,10 @@
-"""The model behind the ``default`` preset."""
+"""The model behind the ``default`` and ``accurate`` presets."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -14,6 +15,8 @@ from sightword.compute.stopwatch import stage
 from sightword.errors import SettingError
 from sightword.features import map_types
 from sightword.features.frame import Frame
+from sightword.features.pretrained.download import published_weights
+from sightword.features.pretrained.efficientnet import checked_weights, folded
 from sightword.io.dataset import Dataset
 from sightword.io.model_file import prefixed, section
 from sightword.progress import Progress
@@ -43,6 +46,7 @@ class FewShotModel:
 
     names: tuple[str, ...]
     settings: FewShotSettings
+    backbone: Mapping[str, np.ndarray]
     memory: Memory
     regions: RegionVoter
     records: Records
@@ -56,11 +60,13 @@ class FewShotModel:
         settings: FewShotSettings,
         seed: int,
         progress: Progress,
+        weights: Path | None,
     ) -> FewShotModel:
         if vocabulary is not data:
             raise SettingError("only the paper preset takes a separate set for its vocabulary")
-        regions = RegionVoter.empty(map_types(colour=settings.colour))
-        empty = cls((), settings, Memory.empty(), regions, Records.blank(0), Album.of([]))
+        backbone = folded(published_weights(weights)) if settings.pretrained else {}
+        regions = RegionVoter.empty(map_types(backbone, colour=settings.colour))
+        empty = cls((), settings, backbone, Memory.empty(), regions, Records.blank(0), Album.of([]))
         return empty.extended(data, seed, progress)
 
     def extended(self, data: Dataset, seed: int, progress: Progress) -> FewShotModel:
@@ -86,6 +92,7 @@ class FewShotModel:
         model = FewShotModel(
             names,
             self.settings,
+            self.backbone,
             learn_views(self.memory, views, photos, composer.grounds, rng, progress, colour=colour),
             train_regions(self.regions, composer, taught, len(names), scenes, rng, progress),
             self.records.with_views(views, len(names)),
@@ -106,6 +113,7 @@ class FewShotModel:
         return FewShotModel(
             tuple(name for name in self.names if name not in names),
             self.settings,
+            self.backbone,
             self.memory.renumbered(numbers),
             self.regions.keeping(np.flatnonzero(kept)),
             self.records.renumbered(numbers),
@@ -141,10 +149,11 @@ class FewShotModel:
         )
 
     def summary(self) -> list[dict[str, Any]]:
-        return self.records.summary(self.names, self.settings.resolution)
+        return self.records.summary(self.names, self.settings)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {
+            **prefixed("backbone", self.backbone),
             **prefixed("pose", self.memory.to_arrays()),
             **prefixed("region", self.regions.to_arrays()),
             **prefixed("records", vars(self.records)),
@@ -155,10 +164,12 @@ class FewShotModel:
     def from_arrays(
         cls, arrays: Mapping[str, np.ndarray], names: tuple[str, ...], settings: FewShotSettings
     ) -> FewShotModel:
-        types, count = map_types(colour=settings.colour), len(names)
+        backbone = checked_weights(section("backbone", arrays)) if settings.pretrained else {}
+        types, count = map_types(backbone, colour=settings.colour), len(names)
         return cls(
             names,
             settings,
+            backbone,
             Memory.from_arrays(section("pose", arrays), count),
             RegionVoter.from_arrays(section("region", arrays), types, count),
             Records.from_arrays(section("records", arrays), count),
@@ -181,7 +192,7 @@ class FewShotModel:
         """More objects and more views each repay more practice; a first model builds the words."""
         base = 900 * min(1, (0.2 if self.names else 0.45) + 0.15 * (n_taught - 1))
         variety = np.clip(np.sqrt(n_views / n_taught / 8), 1, 2.5)
-        return max(100, round(self.settings.effort * max(base * variety, 16 * n_taught)))
+        return max(100, round(self.settings.effort * max(base * variety, 12 * n_taught)))
 
 
 def _is_blank(rgb: np.ndarray) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from sightword.io.model_file import checked
+from sightword.settings import FewShotSettings
 from sightword.teaching.scenes import SMALLEST
 from sightword.teaching.views import View
 from sightword.voting.fewshot.rehearsal import Rehearsal
@@ -59,16 +60,18 @@ class Records:
         kept = Records(*(column[numbers >= 0] for column in vars(self).values()))
         return replace(kept, rivals=np.append(numbers, -1)[kept.rivals])
 
-    def summary(self, names: Sequence[str], resolution: int) -> list[dict[str, Any]]:
-        return [self._row(number, names, resolution) for number in range(len(names))]
+    def summary(self, names: Sequence[str], settings: FewShotSettings) -> list[dict[str, Any]]:
+        return [self._row(number, names, settings) for number in range(len(names))]
 
-    def _row(self, number: int, names: Sequence[str], resolution: int) -> dict[str, Any]:
+    def _row(self, number: int, names: Sequence[str], settings: FewShotSettings) -> dict[str, Any]:
         views, found = int(self.views[number]), float(self.found[number])
         printed, largest = self.posed[number] >= 0.5, self.sides[number, 1]
         quality = "good" if found >= 0.75 else "fair" if found >= 0.5 else "poor"
         advice = []
         if largest < 1.2 * SMALLEST:
-            enough = 64 * int(np.ceil(min(8192, resolution * 1.8 * SMALLEST / largest) / 64))
+            enough = 64 * int(
+                np.ceil(min(8192, settings.resolution * 1.8 * SMALLEST / largest) / 64)
+            )
             advice.append(
                 f"too small ({largest:.0f} px): move closer, or use --resolution {enough}"
             )
@@ -80,6 +83,8 @@ class Records:
             advice.append("add views from other sides and in other light")
         elif quality != "good" and not advice:
             advice.append("add sharp, unhidden views, and photos of its surroundings without it")
+        if quality != "good" and not settings.pretrained and largest >= 1.2 * SMALLEST:
+            advice.append("try --preset accurate")
         return {
             "name": names[number],
             "views": views,

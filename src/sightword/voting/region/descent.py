@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sightword.compute.jit import kernel
+from sightword.compute.products import multiply
 from sightword.progress import Progress, tracked
 from sightword.voting.region.network import Network, place
 from sightword.voting.region.whitening import Whitening, from_bytes
@@ -84,18 +85,34 @@ class Descent:
 
     def _gradients(self, lessons: Lessons, rows: np.ndarray) -> tuple[np.ndarray, ...]:
         inputs = from_bytes(lessons.descriptors, rows)
-        words = _rectified(inputs @ self._old_words, inputs @ self._new_words)
+        words = _rectified(
+            *(
+                np.ascontiguousarray(multiply(inputs, part))
+                for part in (self._old_words, self._new_words)
+            )
+        )
         shown = np.flatnonzero(lessons.objects[rows] >= 0)
         objects = lessons.objects[rows[shown]]
-        errors = 1 / (1 + np.exp(-(words @ self._presence).clip(-20, 20)))
+        errors = 1 / (1 + np.exp(-multiply(words, self._presence).clip(-20, 20)))
         errors[shown, objects] -= lessons.sureness[rows[shown]]
-        back = errors @ self._presence.T
+        back = np.ascontiguousarray(multiply(errors, self._presence.T))
 
         placement = self._own_box + self._shared_box
         misses = _box_misses(words, shown, objects, placement, lessons.boxes[rows[shown]])
         box = _spread_misses(words, shown, objects, misses, placement, back)
-        new = np.s_[:, 1 + self._old_words.shape[1] :]
-        return inputs.T @ (back[new] * (words[new] > 0)), words.T @ errors, box, box.sum(0)
+        back = _through_rectifier(back, words, 1 + self._old_words.shape[1])
+        vocabulary = multiply(inputs, back, transposed=True)
+        return vocabulary, multiply(words, errors, transposed=True), box, box.sum(0)
+
+
+@kernel
+def _through_rectifier(back: np.ndarray, words: np.ndarray, first: int) -> np.ndarray:
+    out = np.empty((len(back), back.shape[1] - first), np.float32)
+    for i in range(len(out)):
+        slopes, activity = back[i, first:], words[i, first:]
+        for k in range(len(slopes)):
+            out[i, k] = slopes[k] if activity[k] > 0 else np.float32(0)
+    return out
 
 
 @kernel
@@ -118,7 +135,9 @@ def _box_misses(
     truth: np.ndarray,
 ) -> np.ndarray:
     """The slope of a Huber loss."""
-    return (4 * (place(words[:, 1:], rows, objects, placement) - truth)).clip(-1, 1) * _BOX_WEIGHT
+    return (4 * (place(words[rows, 1:], np.arange(len(rows)), objects, placement) - truth)).clip(
+        -1, 1
+    ) * _BOX_WEIGHT
 
 
 @kernel

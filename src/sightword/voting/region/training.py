@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from sightword.compute.parallel import stream
+from sightword.compute.parallel import both, stream
 from sightword.features.maps import Maps
 from sightword.features.pyramid import Pyramid
-from sightword.progress import Progress, tracked
+from sightword.progress import Progress, silent, tracked
 from sightword.teaching.scenes import SIDE, Composer
 from sightword.voting.region.descent import Descent, Lessons
 from sightword.voting.region.lessons import box_lessons, cell_lessons
@@ -17,6 +17,7 @@ from sightword.voting.region.votes import cast_votes, group_votes
 from sightword.voting.region.whitening import Whitening
 
 _FIRST_SHARE = 0.3  # of the scenes and steps, before mistakes are collected
+_MOST_AT_ONCE = 128
 _SAMPLE = 40  # scenes that whitening is fitted to
 _FEWEST_NEW_WORDS, _MOST_WORDS = 32, 640
 
@@ -30,12 +31,35 @@ def train_regions(
     rng: np.random.Generator,
     progress: Progress,
 ) -> RegionVoter:
-    """Teach these objects. The answers for all others stay as they were."""
+    """Teach these objects. The answers for all others stay as they were.
+
+    A step costs more with every object in it, so many objects are taught in rounds, of which the
+    first makes the words.
+    """
+    rounds = np.array_split(taught, -(-len(taught) // _MOST_AT_ONCE))
+    for i, part in enumerate(rounds):
+        words = 0 if i else _new_words(known.cells.n_words, n_objects)
+        scenes = composer.focused(part.tolist())
+        known = _train_round(
+            known, scenes, part, n_objects, words, n_scenes // len(rounds), rng, progress
+        )
+    return known
+
+
+def _train_round(
+    known: RegionVoter,
+    composer: Composer,
+    taught: np.ndarray,
+    n_objects: int,
+    new_words: int,
+    n_scenes: int,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> RegionVoter:
     seed, split = int(rng.integers(1 << 32)), max(_SAMPLE, round(_FIRST_SHARE * n_scenes))
 
     def begin(network: Network, sample: list[Lessons], power: float, steps: int) -> Descent:
         whitening = Whitening(Lessons.joined(sample).descriptors, power)
-        new_words = _new_words(network.n_words, n_objects)
         return Descent(network, new_words, taught, n_objects, whitening, steps, rng)
 
     def plain(index: int) -> Lessons:
@@ -43,7 +67,7 @@ def train_regions(
         return cell_lessons(scene, Maps(Pyramid(scene.rgb), known.types, 1), None, draws)
 
     sample = list(stream(plain, range(_SAMPLE)))
-    cells = begin(known.cells, sample, 0.35, round(4 * n_scenes))
+    cells = begin(known.cells, sample, 0.4, 4 * n_scenes)
     more = stream(lambda index: cells.whitened(plain(index)), range(_SAMPLE, split))
     first = [
         *map(cells.whitened, sample),
@@ -69,11 +93,14 @@ def train_regions(
     pairs = [(of_cells, boxes.whitened(of_boxes)) for of_cells, of_boxes in pairs]
     rest = range(split + _SAMPLE, n_scenes)
     pairs += tracked(stream(mined_and_whitened, rest), "Finding mistakes", len(rest), progress)
-    return RegionVoter(
-        known.types,
-        cells.run(Lessons.joined(first + [of_cells for of_cells, _ in pairs]), 1, progress),
-        boxes.run(Lessons.joined([of_boxes for _, of_boxes in pairs]), 1, progress),
+    of_cells = Lessons.joined(first + [lessons for lessons, _ in pairs])
+    of_boxes = Lessons.joined([lessons for _, lessons in pairs])
+    first.clear()
+    pairs.clear()
+    networks = both(
+        lambda: cells.run(of_cells, 1, progress), lambda: boxes.run(of_boxes, 1, silent)
     )
+    return RegionVoter(known.types, *networks)
 
 
 def _new_words(have: int, n_objects: int) -> int:

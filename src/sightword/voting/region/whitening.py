@@ -1,40 +1,59 @@
 """Descriptors in the form that gradient descent learns from fastest, and as bytes."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from sightword.compute.jit import kernel
-from sightword.compute.products import Linear
+from sightword.compute.products import multiply
 
+_DIRECTIONS = 128
+_FLOOR = 0.05
 _STEP = np.float32(1 / 20)  # of a deviation, per byte value
 
 
 class Whitening:
-    """Neighbouring taps say much the same, which slows descent. This evens the directions out."""
+    """Neighbouring taps say much the same, which slows descent. This damps the directions in which
+    descriptors vary most, by their variance to the given power."""
 
     def __init__(self, sample: np.ndarray, power: float) -> None:
-        self._mean, spread = sample.mean(0, dtype=float), sample.std(0, dtype=float)
+        self._mean, spread = sample.mean(0), sample.std(0)
         gains = 1 / (spread + 0.3 * spread.mean() + 1e-6)
         scaled = (sample - self._mean) * gains
-        variances, axes = np.linalg.eigh(scaled.T @ scaled / len(scaled))
-        # A sample of few rows misses directions; the floor keeps those from being blown up.
-        weights = (variances.clip(0) + 0.1) ** -power
-        weights /= np.sqrt((variances * weights**2).mean() + 1e-3)
-        self._matrix = gains[:, None] * (axes * weights) @ axes.T
-        self._inverse = (axes / weights) @ axes.T / gains
-        self._product = Linear(self._matrix / _STEP, -self._mean @ self._matrix / _STEP)
+        variances, self._axes = _main_axes(scaled, min(_DIRECTIONS, scaled.shape[1]))
+        self._damping = ((variances + _FLOOR) / (variances.min() + _FLOOR)) ** -power
+        total = scaled.var(0).sum() - (variances * (1 - self._damping**2)).sum()
+        self._gains = gains / np.sqrt(max(total, 0) / len(gains) + 1e-3)
 
     def to_bytes(self, descriptors: np.ndarray) -> np.ndarray:
-        return np.rint(self._product(descriptors)).clip(-127, 127).astype(np.int8)
+        white = self._damped((descriptors - self._mean) * (self._gains / _STEP), self._damping)
+        return np.rint(white, out=white).clip(-127, 127, out=white).astype(np.int8)
 
     def for_raw(self, vocabulary: np.ndarray) -> np.ndarray:
         """Words that read whitened descriptors, rewritten to read raw ones."""
-        weights = self._matrix @ vocabulary[1:]
-        return np.vstack([vocabulary[0] - self._mean @ weights, weights]).astype(np.float32)
+        weights = self._damped(vocabulary[1:].T, self._damping) * self._gains
+        return np.vstack([vocabulary[0] - (weights * self._mean).sum(1), weights.T])
 
     def for_white(self, vocabulary: np.ndarray) -> np.ndarray:
         """The inverse of `for_raw`."""
-        bias = vocabulary[0] + self._mean @ vocabulary[1:]
-        return np.vstack([bias, self._inverse @ vocabulary[1:]]).astype(np.float32)
+        weights = vocabulary[1:].T
+        white = self._damped(weights / self._gains, 1 / self._damping)
+        return np.vstack([vocabulary[0] + (weights * self._mean).sum(1), white.T])
+
+    def _damped(self, rows: np.ndarray, factors: np.ndarray) -> np.ndarray:
+        return rows + multiply(multiply(rows, self._axes) * (factors - 1), self._axes.T)
+
+
+def _main_axes(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The largest variances and their directions, as columns, by subspace iteration."""
+    axes = np.random.default_rng(0).standard_normal((rows.shape[1], count), np.float32)
+    with threadpool_limits(1):  # LAPACK's last bits depend on its threads
+        for _ in range(3):
+            axes = np.linalg.qr(multiply(rows, multiply(rows, axes), transposed=True))[0]
+        projected = multiply(rows, axes)
+        variances, turn = np.linalg.eigh(
+            multiply(projected, projected, transposed=True) / len(rows)
+        )
+    return variances.clip(0), np.ascontiguousarray(multiply(axes, turn))
 
 
 @kernel

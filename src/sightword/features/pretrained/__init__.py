@@ -1,0 +1,1 @@
+"""A small pretrained network as a feature type. It needs the ``learned`` extra."""
