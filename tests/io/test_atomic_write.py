@@ -1,10 +1,12 @@
 import errno
 import os
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from sightword.errors import OutputError
-from sightword.io.atomic import atomic_write
+from sightword.io.atomic import atomic_write, locked
 
 
 @pytest.mark.parametrize(
@@ -38,11 +40,12 @@ def test_links_and_permissions_survive(tmp_path):
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
-def test_a_pipe_is_written_to(tmp_path):
+def test_a_pipe_is_written_to_and_not_locked(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     reader = os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)
-    with atomic_write(tmp_path / "pipe") as stream:
+    with atomic_write(tmp_path / "pipe") as stream, locked(tmp_path / "pipe"):
         stream.write(b"new")
+        assert [path.name for path in tmp_path.iterdir()] == ["pipe"]
     assert os.read(reader, 9) == b"new"
     os.close(reader)
 
@@ -50,3 +53,24 @@ def test_a_pipe_is_written_to(tmp_path):
 def test_a_folder_is_refused(tmp_path):
     with pytest.raises(OutputError, match="cannot write"), atomic_write(tmp_path):
         pass
+
+
+def test_locked_writers_lose_nothing_and_leave_no_lock(tmp_path):
+    path = tmp_path / "count"
+    path.write_text("0")
+
+    def increment(_):
+        with locked(path):
+            count = int(path.read_text())
+            time.sleep(0.001)  # lets a second holder in, if there can be one
+            path.write_text(str(count + 1))
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(increment, range(120)))
+    assert path.read_text() == "120" and list(tmp_path.iterdir()) == [path]
+
+
+def test_an_error_under_a_lock_is_passed_on_and_leaves_no_lock(tmp_path):
+    with pytest.raises(FileNotFoundError), locked(tmp_path / "a"):
+        (tmp_path / "a").read_text()
+    assert list(tmp_path.iterdir()) == []

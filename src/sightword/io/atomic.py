@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, Literal
-
-from filelock import FileLock
 
 from sightword.errors import OutputError
 
@@ -59,12 +58,49 @@ def locked(path: str | os.PathLike[str]) -> Iterator[None]:
 
     Taken before long work, it also finds out early that the folder cannot be written to.
     """
-    target = Path(os.path.realpath(path))
-    if target.is_dir():
-        raise OutputError(f"{path}: is a folder, not a file")
-    try:
-        lock = FileLock(target.with_name(f".{target.name}.lock")).acquire()
-    except OSError as error:
-        raise OutputError(f"{path}: cannot write: {error.strerror or error}") from error
-    with lock:
+    with ExitStack() as held:
+        try:
+            if Path(path).is_dir():
+                raise OutputError(f"{path}: is a folder, not a file")
+            if Path(path).is_file() or not Path(path).exists():  # not a device or a pipe
+                target = Path(os.path.realpath(path))
+                if not target.parent.exists():
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                held.enter_context(_lock_file(target.with_name(f".{target.name}.lock")))
+        except OSError as error:
+            raise OutputError(f"{path}: cannot write: {error.strerror or error}") from error
         yield
+
+
+@contextmanager
+def _lock_file(path: Path) -> Iterator[None]:
+    """Hold a lock on a file that exists only meanwhile."""
+    if sys.platform == "win32":
+        from filelock import FileLock
+
+        with FileLock(path):
+            yield
+        with suppress(OSError):  # Windows refuses to delete a file that the next holder has open
+            path.unlink()
+        return
+    import fcntl
+
+    while True:
+        with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666), "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            # The last holder deleted the file that we waited on, and newcomers lock a new one.
+            if not _is_at(file, path):
+                continue
+            try:
+                yield
+            finally:
+                with suppress(OSError):
+                    path.unlink()
+            return
+
+
+def _is_at(file: IO[bytes], path: Path) -> bool:
+    try:
+        return os.path.samestat(os.fstat(file.fileno()), path.stat())
+    except FileNotFoundError:
+        return False
