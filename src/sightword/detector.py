@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import os
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -11,17 +13,21 @@ import numpy as np
 from sightword import boxes
 from sightword.detections import Detections
 from sightword.errors import DataError, ModelError, SettingError
+from sightword.explaining import draw_explanation
+from sightword.features.frame import Frame
 from sightword.io.dataset import Dataset
 from sightword.io.images import ImageLike, read_image
 from sightword.io.model_file import read_model, write_model
 from sightword.presets import PRESETS
 from sightword.progress import Progress, silent
-from sightword.settings import HoughSettings, Settings
+from sightword.settings import FewShotSettings, HoughSettings, Settings
 from sightword.voting.candidates import THRESHOLD
+from sightword.voting.fewshot.model import FewShotModel
+from sightword.voting.hough.ballots import NO_BALLOTS
 from sightword.voting.hough.model import HoughModel
 from sightword.voting.protocol import Model
 
-_MODELS: dict[type, type[Model]] = {HoughSettings: HoughModel}
+_MODELS: dict[type, type[Model]] = {FewShotSettings: FewShotModel, HoughSettings: HoughModel}
 
 
 class Detector:
@@ -57,15 +63,24 @@ class Detector:
         return self._model
 
     def fit(
-        self, data: Dataset, *, vocabulary: Dataset | None = None, progress: Progress = silent
+        self,
+        data: Dataset,
+        *,
+        vocabulary: Dataset | None = None,
+        weights: str | os.PathLike[str] | None = None,
+        progress: Progress = silent,
     ) -> Self:
         """Learn these objects, in place of any known ones.
 
-        ``vocabulary`` is a separate labelled set to learn the shared words from.
+        ``vocabulary`` is a separate labelled set to learn the shared words from. ``weights`` is a
+        folder that holds the pretrained network of ``accurate``, in place of a download.
         """
+        if weights is not None and not getattr(self.settings, "pretrained", False):
+            raise SettingError("only the accurate preset takes pretrained weights")
+        folder = None if weights is None else Path(weights)
         words_from = _labelled(data if vocabulary is None else vocabulary)
         learn = _MODELS[type(self.settings)].learn
-        self._model = learn(_labelled(data), words_from, self.settings, self.seed, progress)
+        self._model = learn(_labelled(data), words_from, self.settings, self.seed, progress, folder)
         return self
 
     def add(self, data: Dataset, *, progress: Progress = silent) -> Self:
@@ -78,11 +93,7 @@ class Detector:
     def remove(self, *names: str) -> Self:
         """Forget objects. If one is unknown, nothing changes."""
         model = self.model
-        for name in names:
-            if name not in model.names:
-                raise ModelError(
-                    f"no object is named {name!r}; there are: {', '.join(model.names)}"
-                )
+        _check_known(model, names)
         self._model = model.without(set(names))
         return self
 
@@ -94,19 +105,31 @@ class Detector:
         Without ``min_score``, each object's learned threshold applies; 0 gives every candidate.
         ``resolution`` replaces the working resolution, for small objects in large images.
         """
-        if min_score is not None and not (
-            isinstance(min_score, int | float | np.number) and 0 <= min_score <= 1
-        ):
-            raise SettingError(f"min_score must be from 0 to 1, not {min_score!r}")
-        changes = {} if resolution is None else {"resolution": resolution}
-        model = self.model
-        frame = model.frame(read_image(image), self.settings.changed(changes).resolution)
-        found = model.find(frame, THRESHOLD if min_score is None else min_score)
-        xyxy = boxes.clipped(frame.boxes_to_input(found.boxes), frame.input_size)
-        names = np.array([model.names[number] for number in found.objects], str)
-        outlines = found.outlines / frame.zoom
-        every = Detections(xyxy, found.scores, names, found.angles, outlines, frame.input_size)
-        return every[boxes.areas(xyxy) > 0]
+        model, floor = self.model, _score_floor(min_score)
+        return _detections(model, self._frame(model, read_image(image), resolution), floor)
+
+    def explain(
+        self,
+        image: ImageLike,
+        min_score: float | None = None,
+        *,
+        objects: str | Iterable[str] = (),
+        resolution: int | None = None,
+    ) -> np.ndarray:
+        """An RGB picture of the features that voted for each detection, and of the vote maps.
+
+        It has a map for every object found and for the next strongest, up to eight in all.
+        ``objects`` names the ones to show instead. The other arguments are those of `detect`.
+        """
+        model, floor = self.model, _score_floor(min_score)
+        wanted = [objects] if isinstance(objects, str) else list(objects)
+        _check_known(model, wanted)
+        rgb = read_image(image)
+        frame = self._frame(model, rgb, resolution)
+        every = _detections(model, frame, 0)
+        # A blank or tiny frame has no candidates, and may be too small to describe.
+        ballots = model.ballots(frame) if len(every) else NO_BALLOTS
+        return draw_explanation(rgb, frame, ballots, every, floor, model.names, wanted)
 
     def info(self) -> dict[str, Any]:
         """JSON-ready facts: the preset, seed and settings, and how each object was learned."""
@@ -132,6 +155,10 @@ class Detector:
             raise ModelError(f"{path}: the model is not valid: {error}") from error
         return detector
 
+    def _frame(self, model: Model, rgb: np.ndarray, resolution: int | None) -> Frame:
+        changes = {} if resolution is None else {"resolution": resolution}
+        return model.frame(rgb, self.settings.changed(changes).resolution)
+
     def _metadata(self, model: Model) -> dict[str, Any]:
         settings = dataclasses.asdict(self.settings)
         names = list(model.names)
@@ -139,6 +166,29 @@ class Detector:
 
     def __repr__(self) -> str:
         return f"<Detector: preset {self.preset!r}, {len(self.names)} objects>"
+
+
+def _detections(model: Model, frame: Frame, min_score: float) -> Detections:
+    found = model.find(frame, min_score)
+    xyxy = boxes.clipped(frame.boxes_to_input(found.boxes), frame.input_size)
+    names = np.array([model.names[number] for number in found.objects], str)
+    outlines = found.outlines / frame.zoom
+    every = Detections(xyxy, found.scores, names, found.angles, outlines, frame.input_size)
+    return every[boxes.areas(xyxy) > 0]
+
+
+def _score_floor(min_score: float | None) -> float:
+    if min_score is None:
+        return THRESHOLD
+    if not (isinstance(min_score, int | float | np.number) and 0 <= min_score <= 1):
+        raise SettingError(f"min_score must be from 0 to 1, not {min_score!r}")
+    return min_score
+
+
+def _check_known(model: Model, names: Iterable[str]) -> None:
+    for name in names:
+        if name not in model.names:
+            raise ModelError(f"no object is named {name!r}; there are: {', '.join(model.names)}")
 
 
 def _labelled(data: Dataset) -> Dataset:

@@ -108,10 +108,10 @@ def _place(
 @lru_cache(maxsize=256)
 def _label(name: str, score: str, size: int, max_width: int) -> np.ndarray:
     """An RGBA tag with round corners. A name too long for the picture gives way to the score."""
-    pad, digits, letters = size // 3, _lettering(score, size), _lettering(name, size)
+    pad, digits, letters = size // 3, lettering(score, size), lettering(name, size)
     room = max_width - digits.shape[1] - 3 * pad
     if letters.shape[1] > room:
-        dots = _lettering("...", size)
+        dots = lettering("...", size)
         letters = np.hstack([letters[:, : max(0, room - dots.shape[1])], dots])
     gap = np.zeros((len(digits), pad), np.uint8)
     text = Image.fromarray(np.hstack([gap, letters, gap, digits, gap]))
@@ -124,7 +124,7 @@ def _label(name: str, score: str, size: int, max_width: int) -> np.ndarray:
 
 
 @lru_cache(maxsize=512)
-def _lettering(text: str, size: int) -> np.ndarray:
+def lettering(text: str, size: int) -> np.ndarray:
     """The coverage of one line of text, in the first font that lacks fewest of its letters."""
     # Control characters and the lone surrogates of undecodable file names have no glyphs.
     text = unicodedata.normalize("NFC", text[:200])

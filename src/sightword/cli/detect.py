@@ -28,12 +28,7 @@ def detect(
     draw: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write pictures with the boxes here.")
     ] = None,
-    min_score: Annotated[
-        float | None,
-        typer.Option(
-            min=0, max=1, help="Report scores from here up. The learned threshold is 0.5."
-        ),
-    ] = None,
+    min_score: options.MinScore = None,
     count: Annotated[
         bool, typer.Option("--count", help="Give the number of each object per image.")
     ] = False,

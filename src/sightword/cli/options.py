@@ -20,6 +20,10 @@ Data = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed and data give the same model.")]
+MinScore = Annotated[
+    float | None,
+    typer.Option(min=0, max=1, help="Report scores from here up. The learned threshold is 0.5."),
+]
 Resolution = Annotated[
     int | None,
     typer.Option(metavar="PIXELS", help="The longer side to work at; raise it for small objects."),

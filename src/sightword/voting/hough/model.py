@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,10 @@ from sightword.settings import HoughSettings
 from sightword.voting.candidates import THRESHOLD, Candidates
 from sightword.voting.hough import training
 from sightword.voting.hough.associations import Associations
+from sightword.voting.hough.ballots import NO_BALLOTS, list_votes
 from sightword.voting.hough.firings import Encoder
 from sightword.voting.hough.spaces import HoughSpaces, local_peaks
+from sightword.voting.protocol import Ballots
 from sightword.voting.vocabulary import Vocabulary
 
 _FOLDS = 5
@@ -60,6 +63,7 @@ class HoughModel:
         settings: HoughSettings,
         seed: int,
         progress: Progress,
+        weights: Path | None,
     ) -> HoughModel:
         _check_features(settings)
         if unknown := sorted(set(settings.bin_sizes) - set(data.names)):
@@ -128,6 +132,14 @@ class HoughModel:
         every = Candidates.joined(found)
         every = every[every.scores >= min_score]
         return every[boxes.distinct(every.boxes, every.scores, every.objects, _SAME_COPY)]
+
+    def ballots(self, frame: Frame) -> Ballots:
+        firings = self.encoder(frame)
+        if not (self.spaces and len(firings.points)):
+            return NO_BALLOTS
+        parts = [list_votes(s, self.encoder, firings, self.fits[:, 0]) for s in self.spaces]
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        return Ballots(*map(np.concatenate, columns))
 
     def summary(self) -> list[dict[str, Any]]:
         parts = [spaces.associations for spaces in self.spaces]
