@@ -1,5 +1,6 @@
 """``train``, ``add`` and ``remove``."""
 
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ import typer
 
 import sightword
 from sightword.cli import options
-from sightword.cli.console import progress_bars, say
+from sightword.cli.console import print_table, progress_bars, say
 from sightword.errors import ModelError, SettingError
 from sightword.presets import PRESETS
 
@@ -23,6 +24,18 @@ def train(
     preset: Annotated[str, typer.Option(metavar="|".join(PRESETS), help="The method.")] = "default",
     seed: options.Seed = 0,
     resolution: options.Resolution = None,
+    no_colour: Annotated[
+        bool,
+        typer.Option("--no-colour", "--no-color", help="Ignore colour: go by shape and print."),
+    ] = False,
+    effort: Annotated[
+        float | None,
+        typer.Option(metavar="FACTOR", help="Practise less or more: 0.3 is quick, 3 is thorough."),
+    ] = None,
+    weights: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="For accurate: the network's folder, if not downloaded."),
+    ] = None,
     vocabulary: Annotated[
         Path | None, typer.Option(metavar="DATA", help="Learn the shared words from this set.")
     ] = None,
@@ -49,6 +62,10 @@ def train(
     settings = _paper_settings(bin_size or [], scales)
     if resolution is not None:
         settings["resolution"] = resolution
+    if no_colour:
+        settings["colour"] = False
+    if effort is not None:
+        settings["effort"] = effort
     detector = sightword.Detector(preset, seed, **settings)
     labelled = options.load_data(data)
     words_from = options.load_data([vocabulary]) if vocabulary else None
@@ -57,7 +74,7 @@ def train(
     started = time.perf_counter()
     with locked(output):
         with progress_bars() as progress:
-            detector.fit(labelled, vocabulary=words_from, progress=progress)
+            detector.fit(labelled, vocabulary=words_from, weights=weights, progress=progress)
         detector.save(output)
     _report(detector, labelled.names, len(labelled), started, output)
 
@@ -114,3 +131,8 @@ def _report(
 ) -> None:
     seconds = time.perf_counter() - started
     say(f"Learned {len(names)} object(s) from {images} image(s) in {seconds:.1f} s. Wrote {path}.")
+    rows = [row for row in detector.info()["objects"] if row["name"] in names]
+    cells = [[f"{v:4.0%}" if key == "found" else v for key, v in row.items()] for row in rows]
+    print_table(list(rows[0]), cells, sys.stderr)
+    if "found" in rows[0]:
+        say('"found" is optimistic: it is measured on synthetic scenes made from the taught views.')
