@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from sightword.demo.objects import draw_objects
+from sightword.demo.poster import draw_poster
 from sightword.demo.scenes import Scene, compose_scene
 from sightword.detector import Detector
 from sightword.drawing import draw_detections
@@ -21,7 +22,9 @@ from sightword.voting.candidates import THRESHOLD
 
 MODEL_NAME = "demo.sightword"
 _MARKER = ".sightword-demo"
+_OUTPUTS = ("objects", "train", "train.json", "test", "test.json", "found", "demo.jpg", MODEL_NAME)
 _TEST_SCENES = 12
+_PAPER_SCENES, _PAPER_TURN = 120, 12  # the paper's method learns each viewpoint from many scenes
 
 
 def run_demo(folder: Path, preset: str, seed: int, progress: Progress) -> Evaluation:
@@ -29,20 +32,27 @@ def run_demo(folder: Path, preset: str, seed: int, progress: Progress) -> Evalua
     detector = Detector(preset, seed)
     _claim(folder)
     objects, rng = draw_objects(), np.random.default_rng(seed)
-    # The paper's method learns each viewpoint from many scenes.
-    turn, count = 12, 120
-    scenes = tracked(_scenes(objects, count, turn, rng), "Composing scenes", count, progress)
-    detector.fit(write_scenes(scenes, folder / "train.json"), progress=progress)
-    detector.save(folder / MODEL_NAME)
+    if preset == "paper":
+        lesson = f"Taught from {_PAPER_SCENES} labelled scenes of these objects"
+        scenes = _upright_scenes(objects, _PAPER_SCENES, rng)
+        scenes = tracked(scenes, "Composing scenes", _PAPER_SCENES, progress)
+        train = write_scenes(scenes, folder / "train.json")
+        unseen = _upright_scenes(objects, _TEST_SCENES, rng)
+    else:
+        lesson = "Taught from one picture each"
+        for name, rgba in objects.items():
+            write_image(folder / "objects" / f"{name}.png", rgba)
+        train = load_dataset(*(folder / "objects" / f"{name}.png" for name in objects))
+        unseen = _turned_scenes(objects, _TEST_SCENES, rng)
+    detector.fit(train, progress=progress).save(folder / MODEL_NAME)
 
-    test = write_scenes(_scenes(objects, _TEST_SCENES, turn, rng), folder / "test.json")
+    test = write_scenes(unseen, folder / "test.json")
     result = evaluate(detector, test, progress=progress)
     pictures = []
     for sample, found in zip(test, result.found, strict=True):
         pictures.append(draw_detections(read_image(sample.path), found[found.scores >= THRESHOLD]))
         write_image(folder / "found" / sample.path.name, pictures[-1])
-    gap = np.full((len(pictures[0]), 8, 3), 255, np.uint8)
-    write_image(folder / "demo.jpg", np.hstack([pictures[0], gap, pictures[1]]))
+    write_image(folder / "demo.jpg", draw_poster(lesson, objects, pictures[:2], result))
     return result
 
 
@@ -69,18 +79,28 @@ def write_scenes(scenes: Iterable[Scene], labels: Path) -> Dataset:
     return load_dataset(labels)
 
 
-def _scenes(
-    objects: Mapping[str, np.ndarray], count: int, turn: float, rng: np.random.Generator
+def _upright_scenes(
+    objects: Mapping[str, np.ndarray], count: int, rng: np.random.Generator
 ) -> Iterable[Scene]:
     for _ in range(count):
         names = rng.choice(list(objects), 5, replace=False).tolist()
-        yield compose_scene(objects, names, rng, max_turn=turn)
+        yield compose_scene(objects, names, rng, max_turn=_PAPER_TURN)
+
+
+def _turned_scenes(
+    objects: Mapping[str, np.ndarray], count: int, rng: np.random.Generator
+) -> Iterable[Scene]:
+    """Five objects at any turn, one of them twice. Two scenes in a row show all the objects."""
+    names = rng.permutation(list(objects))
+    for number in range(count):
+        shown = np.roll(names, -5 * number)[:5].tolist()
+        yield compose_scene(objects, [*shown, shown[rng.integers(5)]], rng, scales=(0.5, 0.85))
 
 
 def _claim(folder: Path) -> None:
     """Refuse to write over files that an earlier demo did not make."""
     if not (folder / _MARKER).exists():
-        for name in ("train", "train.json", "test", "test.json", "found", "demo.jpg", MODEL_NAME):
+        for name in _OUTPUTS:
             if (folder / name).exists():
                 raise OutputError(f"{folder / name}: already exists; give the demo another folder")
     with atomic_write(folder / _MARKER, "w") as file:
