@@ -1,6 +1,10 @@
 """Generated scenes, and models that are trained once for the whole run."""
 
 import functools
+import io
+import os
+from contextlib import redirect_stdout
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -8,18 +12,27 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import sightword
+from sightword.cli import main
 from sightword.compute.parallel import thread_count
 from sightword.demo.objects import draw_objects
 from sightword.demo.run import write_scenes
 from sightword.demo.scenes import compose_scene
+from sightword.errors import SetupError
+from sightword.features.pretrained.download import published_weights
 
 KNOWN = ("book", "circuit board", "playing card", "sardines")
 
 
-@pytest.fixture(scope="session", params=["paper"])
+@pytest.fixture(scope="session", params=["default", "paper"])
 def preset(request):
-    """Every test in product/ runs once for each preset listed here."""
+    """Every test that asks for a preset runs once for each one listed here."""
     return request.param
+
+
+@pytest.fixture(scope="session")
+def hasty(preset):
+    """The settings that train a preset fastest, where accuracy does not matter."""
+    return {} if preset == "paper" else {"effort": 0.05}
 
 
 @pytest.fixture(scope="session")
@@ -94,10 +107,28 @@ def trained(train, tmp_path_factory):
     @functools.cache
     def trained(preset):
         path = tmp_path_factory.mktemp("models") / f"{preset}.sightword"
-        sightword.Detector(preset=preset, seed=0).fit(train).save(path)
+        if preset == "paper":
+            detector = sightword.Detector(preset).fit(train)
+        else:  # three boxes of each object
+            detector = sightword.Detector(preset, effort=0.3).fit(sightword.Dataset(train[:6]))
+        detector.save(path)
         return path
 
     return trained
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """Gives the folder, exit status and output of a preset's demo, run on first request."""
+
+    @functools.cache
+    def demo(preset):
+        folder = tmp_path_factory.mktemp("demo")
+        with redirect_stdout(io.StringIO()) as out, pytest.raises(SystemExit) as stop:
+            main(["demo", "-o", str(folder), "--preset", preset])
+        return SimpleNamespace(folder=folder, status=stop.value.code, out=out.getvalue())
+
+    return demo
 
 
 @pytest.fixture
@@ -130,3 +161,14 @@ def set_threads():
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+@pytest.fixture(scope="session")
+def published():
+    """The pretrained weights. Tests that need them skip offline, but never in CI."""
+    try:
+        return published_weights(None)
+    except SetupError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))

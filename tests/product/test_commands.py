@@ -4,29 +4,12 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 import sightword
-from sightword.cli import main
-
-
-@pytest.fixture
-def run(capfd, monkeypatch, tmp_path):
-    """Runs a command in an empty folder. An exception that would be a traceback fails the test."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        capfd.readouterr()
-        with pytest.raises(SystemExit) as stop:
-            main(list(map(str, arguments)))
-        out, err = capfd.readouterr()
-        return SimpleNamespace(status=stop.value.code, out=out, err=err)
-
-    return run
 
 
 @pytest.fixture
@@ -34,11 +17,20 @@ def model(model_path, tmp_path):
     return shutil.copy(model_path, tmp_path / "model.sightword")
 
 
-def test_train_writes_what_the_library_writes(run, preset, few_path, few, tmp_path):
-    result = run("train", few_path, "-o", "new/a", "--preset", preset, "--seed", 5)
+def test_train_writes_what_the_library_writes(run, preset, hasty, few_path, learned, tmp_path):
+    options = [word for name, value in hasty.items() for word in (f"--{name}", value)]
+    result = run("train", few_path, "-o", "new/a", "--preset", preset, "--seed", 7, *options)
     assert (result.status, result.out) == (0, "") and "2 object(s)" in result.err
-    sightword.Detector(preset=preset, seed=5).fit(few).save("b")
+    learned.save("b")
     assert (tmp_path / "new/a").read_bytes() == (tmp_path / "b").read_bytes()
+    assert [path.name for path in (tmp_path / "new").iterdir()] == ["a"]
+
+    heading, *lines = result.err.splitlines()[1:]
+    facts = learned.info()["objects"]
+    assert heading.split() == list(facts[0])
+    for row, line in zip(facts, lines, strict=False):
+        assert line.split()[:2] == [row["name"], "4"] and row.get("advice", "") in line
+    assert ("optimistic" in lines[-1]) == ("found" in heading)
 
 
 def test_the_papers_options_reach_the_model(run, few_path, tea_path):
@@ -49,12 +41,15 @@ def test_the_papers_options_reach_the_model(run, few_path, tea_path):
     assert settings | wanted == settings
 
 
-def test_add_remove_and_info(run, model, train, tea_path):
+def test_add_remove_and_info(run, learned, few, tea_path):
+    learned.save(model := "model")
+
     def names():
         return [row["name"] for row in json.loads(run("info", model, "--json").out)["objects"]]
 
-    results = run("add", model, tea_path), run("remove", model, *train.names)
+    results = run("add", model, tea_path), run("remove", model, *few.names)
     assert [(result.status, result.out) for result in results] == [(0, "")] * 2
+    assert "\ngreen tea " in results[0].err and "book" not in results[0].err
     assert names() == ["green tea"] and "green tea" in run("info", model).out
     assert run("remove", model, "green tea").status == 0
     assert names() == [] and run("info", model).out.startswith("0 object(s)")
@@ -128,6 +123,10 @@ def test_eval_prints_a_table_and_notes_unknown_objects(run, model, tea_path):
         ("add absent {data}", "absent"),
         ("remove {model} teapot", "teapot"),
         ("eval {model} junk.json", "junk.json"),
+        ("explain {model} absent.jpg -o new.png", "absent.jpg"),
+        ("explain {model} {image} -o new", "new"),
+        ("explain {model} {image} -o {image}", "also an input"),
+        ("explain {model} {image} -o new.png --object teapot", "teapot"),
         ("demo -o junk.json --preset {preset}", "junk.json"),
     ],
 )
@@ -153,6 +152,10 @@ def test_bad_input_gets_one_line(run, model, preset, few_path, few, tmp_path, co
         "train {data} -o new --preset paper --bin-size big",
         "train {data} -o new --preset paper --bin-size teapot=8",
         "train {data} -o new --preset paper --scales 0,1",
+        "train {data} -o new --effort 0",
+        "train {data} -o new --preset paper --effort 2",
+        "train {data} -o new --preset paper --no-color",
+        "explain {model} {image}",
         "detect {model}",
         "detect {model} {image} --format xml",
         "detect {model} {image} --min-score 50",
@@ -190,9 +193,9 @@ def test_a_full_disk_gets_one_line(monkeypatch):
     assert (done.returncode, done.stderr) == (1, "error: No space left on device\n")
 
 
-def test_the_demo_finds_its_objects(run, preset, tmp_path):
-    result = run("demo", "--preset", preset)
-    folder = tmp_path / "sightword-demo"
+def test_the_demo_finds_its_objects(run, demo, preset):
+    result = demo(preset)
+    folder = result.folder
     assert result.status == 0 and "demo.jpg" in result.out
     assert sightword.read_image(folder / "demo.jpg").shape[1] > 1000
     figures = json.loads(run("eval", folder / "demo.sightword", folder / "test.json", "--json").out)

@@ -4,16 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from PIL import Image
+from staging import assert_finds
 
 import sightword
 from sightword import boxes
 from sightword.errors import ImageError, ModelError, SettingError
-
-
-def assert_finds(found, names, xyxy):
-    assert sorted(found.names) == sorted(names)
-    same_name = np.array(names)[:, None] == found.names
-    assert (boxes.overlaps(xyxy, found.xyxy) * same_name).max(1).min() > 0.5
 
 
 def test_planted_objects_are_found_in_new_scenes(detector, unseen):
