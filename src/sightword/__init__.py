@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from sightword.io.dataset import Dataset, Sample
     from sightword.io.images import read_image
     from sightword.io.labels import load_dataset
+    from sightword.video.reader import Video
+    from sightword.video.tracking import Tracker
+    from sightword.video.writer import VideoWriter
 
 __version__ = "0.1.0"
 __all__ = [
@@ -25,6 +28,9 @@ __all__ = [
     "HMAXClassifier",
     "Sample",
     "SightwordError",
+    "Tracker",
+    "Video",
+    "VideoWriter",
     "evaluate",
     "load_dataset",
     "read_image",
@@ -39,6 +45,9 @@ _HOMES = {
     "HMAX": "hmax.transformer",
     "HMAXClassifier": "hmax.classifier",
     "Sample": "io.dataset",
+    "Tracker": "video.tracking",
+    "Video": "video.reader",
+    "VideoWriter": "video.writer",
     "evaluate": "evaluation.metrics",
     "load_dataset": "io.labels",
     "read_image": "io.images",

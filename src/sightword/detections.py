@@ -25,6 +25,8 @@ class Detections:
     outlines : float32, shape (n, 4, 2)
         The four corners (x, y) of the turned object; NaN where the pose is unknown.
     image_size : (width, height)
+    tracks : int, shape (n,), or None
+        The id of each copy, the same from frame to frame. Only a `Tracker` sets it.
     """
 
     xyxy: np.ndarray
@@ -33,6 +35,7 @@ class Detections:
     angles: np.ndarray
     outlines: np.ndarray
     image_size: tuple[int, int]
+    tracks: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -46,6 +49,7 @@ class Detections:
             self.angles[rows],
             self.outlines[rows],
             self.image_size,
+            None if self.tracks is None else self.tracks[rows],
         )
 
     def counts(self) -> dict[str, int]:
@@ -64,5 +68,7 @@ class Detections:
             }
             if np.isfinite(self.outlines[i]).all():
                 record["outline"] = self.outlines[i].astype(float).round(1).tolist()
+            if self.tracks is not None:
+                record["track"] = int(self.tracks[i])
             records.append(record)
         return records

@@ -1,23 +1,28 @@
 """``detect``."""
 
 import sys
-from contextlib import nullcontext
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 import sightword
-from sightword.cli import options
+from sightword.cli import batch_options, options
 from sightword.cli.console import complain, progress_bars
-from sightword.errors import ImageError, OutputError
-from sightword.progress import tracked
+from sightword.cli.interrupts import Interrupts
+from sightword.errors import OutputError, SettingError
+from sightword.io.addresses import public_name
 
 
 def detect(
-    model: options.Model,
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="A model file.")],
     sources: Annotated[
-        list[str], typer.Argument(metavar="SOURCE...", help="Images, folders or globs.")
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="Images, videos, folders, globs, camera numbers or stream addresses.",
+        ),
     ],
     format: Annotated[
         Literal["table", "jsonl", "csv", "coco"], typer.Option(help="How to write the results.")
@@ -26,7 +31,7 @@ def detect(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the results here.")
     ] = None,
     draw: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write pictures with the boxes here.")
+        Path | None, typer.Option(metavar="DIR", help="Write pictures and videos with boxes here.")
     ] = None,
     min_score: options.MinScore = None,
     count: Annotated[
@@ -36,52 +41,73 @@ def detect(
         Path | None, typer.Option(metavar="DATA", help="Labels whose ids COCO results should use.")
     ] = None,
     resolution: options.Resolution = None,
+    track: Annotated[
+        bool, typer.Option("--track", help="In video, give each copy an id and steady its box.")
+    ] = False,
+    reconnect: Annotated[
+        float,
+        typer.Option(min=0, metavar="SECONDS", help="How long to retry a lost camera or stream."),
+    ] = 30,
+    jobs: batch_options.Jobs = None,
+    scheduler: batch_options.Scheduler = None,
     threads: options.Threads = None,
 ) -> None:
-    """Find a model's objects in images."""
-    from sightword.compute.parallel import stream
-    from sightword.drawing import draw_detections
-    from sightword.io.atomic import atomic_write
-    from sightword.io.images import write_image
+    """Find a model's objects in images, videos, cameras and streams."""
+    from sightword.batches.detecting import Detecting
+    from sightword.batches.runner import Workers, run_batch
+    from sightword.batches.task import Item
+    from sightword.cli.searching import Search, results_file
     from sightword.io.results import result_writer
-    from sightword.io.sources import expand_sources, picture_paths, refuse_overwrite
+    from sightword.io.sources import Live, is_video, picture_paths, refuse_overwrite, sort_sources
 
-    detector, paths = sightword.Detector.load(model), expand_sources(sources)
-    truth = options.load_data([ids_from]) if ids_from else None
-    pictures = dict(zip(paths, picture_paths(paths, draw), strict=True)) if draw else {}
-    if output:
-        refuse_overwrite(output, [model, *paths, *filter(None, [ids_from])])
-    # What would fail for every image fails once, before anything is written.
+    # What would fail for every source fails once, before anything is written.
+    if public_name(model) != model:
+        raise SettingError(f"{public_name(model)}: the model must come first, and be a file")
+    if count and format == "coco":
+        raise SettingError("COCO results cannot hold counts; use table, jsonl or csv")
+    detector, named = sightword.Detector.load(model), sort_sources(sources)
+    workers = Workers(jobs, scheduler, threads)
     if resolution is not None:
         detector.settings.changed({"resolution": resolution})
+    everything: list[Path | Live] = [*named.files, *named.live]
+    images = [path for path in named.files if not is_video(path)]
+    has_video = len(images) < len(everything)
+    for error in named.errors:
+        complain(error)
+    if not everything:
+        raise typer.Exit(1)
+    if ids_from and has_video:
+        raise SettingError("--ids-from applies to images only, not to video")
+    if track and not has_video:
+        raise SettingError("--track needs a video, a camera or a stream")
+    if has_video and (jobs is not None or scheduler):
+        batch_options.note("only images are shared between workers; video runs in this process")
+    truth = options.load_data([ids_from]) if ids_from else None
+    pictures = dict(zip(everything, picture_paths(everything, draw), strict=True)) if draw else {}
+    if output:
+        refuse_overwrite(output, [model, *named.files, *filter(None, [ids_from])])
+        if output.absolute() in (picture.absolute() for picture in pictures.values()):
+            raise SettingError(f"{output}: --draw writes a file of that name too")
     if draw:
         _make_folder(draw)
 
-    def process(path: Path) -> "sightword.Detections | sightword.SightwordError":
-        try:
-            image = sightword.read_image(path)
-            found = detector.detect(image, min_score, resolution=resolution)
-            if draw:
-                write_image(pictures[path], draw_detections(image, found))
-        except (ImageError, OutputError) as error:
-            return error
-        return found
-
-    failed = False
+    task = Detecting(detector, min_score, resolution)
+    search = Search(task, named, pictures, track, reconnect)
+    items = [Item(path, pictures.get(path)) for path in images]
     with (
-        atomic_write(output, "w") if output else nullcontext(sys.stdout) as file,
-        progress_bars(bool(output) or not sys.stdout.isatty()) as progress,
+        Interrupts() as interrupts,
+        run_batch(task, items, workers, output, batch_options.note) as batch,
     ):
-        writer = result_writer(format, file, detector.names, truth, count)
-        results = tracked(stream(process, paths), "Detecting", len(paths), progress)
-        for path, result in zip(paths, results, strict=True):
-            if isinstance(result, sightword.SightwordError):
-                complain(result)
-                failed = True
-            else:
-                writer.write(str(path), result)
-        writer.close()
-    if failed:
+        with (
+            results_file(output, growing=has_video) as file,
+            progress_bars(bool(output) or not sys.stdout.isatty()) as progress,
+            closing(result_writer(format, file, detector.names, truth, count, track)) as writer,
+        ):
+            search.run(batch.outcomes, writer, interrupts, progress)
+        if interrupts.status:
+            raise batch_options.stopped(interrupts.status, batch.resumable)
+        batch.finish()
+    if search.failed or named.errors:
         raise typer.Exit(1)
 
 

@@ -13,13 +13,15 @@ from typing import IO, TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 import sightword
-from sightword.cli import options
+from sightword.cli import batch_options, options
 from sightword.cli.console import complain, print_table, progress_bars, say
+from sightword.cli.interrupts import Interrupts
 from sightword.errors import DataError, ImageError, SettingError
 from sightword.io.text import printable, spreadsheet_text
 from sightword.progress import Progress, tracked
 
 if TYPE_CHECKING:
+    from sightword.batches.runner import Workers
     from sightword.hmax.confusion import Confusion
 
 app = typer.Typer(no_args_is_help=True, help="Classify whole images with a model of the cortex.")
@@ -192,16 +194,20 @@ def features(
         Path | None, typer.Option(metavar="MODEL", help="Keep the patches, for a later --model.")
     ] = None,
     seed: options.Seed = 0,
+    jobs: batch_options.Jobs = None,
+    scheduler: batch_options.Scheduler = None,
     threads: options.Threads = None,
 ) -> None:
     """Write the C2 features of images, with their file names."""
-    from sightword.hmax.batches import check_feature_name, write_features
+    from sightword.batches.runner import Workers
+    from sightword.hmax.batches import check_feature_name
     from sightword.hmax.transformer import learning_sample
     from sightword.io.atomic import locked
     from sightword.io.sources import expand_sources, refuse_overwrite
 
     paths, batch = expand_sources(sources), _Batch()
     check_feature_name(output)
+    workers = Workers(jobs, scheduler, threads)
     if save_patches and save_patches.resolve() == output.resolve():
         raise SettingError("--save-patches and --output name the same file")
     for written in filter(None, [output, save_patches]):
@@ -213,8 +219,7 @@ def features(
         hmax.fit(sample, progress=progress)
         if save_patches:
             hmax.save(save_patches)
-        rows = batch.map(hmax.c2, paths, "Computing features", progress)
-        count = write_features(output, rows, hmax.n_features_)
+        count = _write_features(hmax, paths, output, workers, batch, progress)
     say(f"Wrote {count} x {hmax.n_features_} features to {output}")
     if not (model or save_patches):
         say("note: to compare with another run, share patches: --save-patches, then --model")
@@ -255,6 +260,45 @@ def _usable(preset: str, paths: Sequence[Path], batch: _Batch, progress: Progres
     """The files that can be read and that the preset can take. The others are reported."""
     read = sightword.HMAX(preset).read
     return [path for path, _ in batch.map(read, paths, "Checking images", progress)]
+
+
+def _write_features(
+    hmax: sightword.HMAX,
+    paths: Sequence[Path],
+    output: Path,
+    workers: Workers,
+    batch: _Batch,
+    progress: Progress,
+) -> int:
+    from sightword.batches.describing import Describing
+    from sightword.batches.runner import run_batch
+    from sightword.batches.task import Item
+    from sightword.hmax.batches import write_features
+
+    task, items = Describing(hmax), [Item(path) for path in paths if path not in batch.failed]
+
+    def rows() -> Iterator[tuple[Path, Any]]:
+        outcomes = tracked(run.outcomes, "Computing features", len(items), progress)
+        written = False
+        for item, outcome in interrupts.until_stopped(zip(items, outcomes, strict=True)):
+            if isinstance(outcome, bytes):
+                written = True
+                yield item.path, task.decode(outcome)
+            else:
+                complain(outcome)
+                batch.failed.add(item.path)
+        if interrupts.status and not written:
+            raise batch_options.stopped(interrupts.status, run.resumable)
+
+    with (
+        Interrupts() as interrupts,
+        run_batch(task, items, workers, output, batch_options.note) as run,
+    ):
+        count = write_features(output, rows(), hmax.n_features_)
+        if interrupts.status:
+            raise batch_options.stopped(interrupts.status, run.resumable)
+        run.finish()
+    return count
 
 
 def _write_predictions(

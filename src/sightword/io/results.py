@@ -21,10 +21,13 @@ RESULT_FORMATS = ("table", "jsonl", "csv", "coco")
 class ResultWriter(ABC):
     """Writes one image or frame at a time, and flushes it, so that a pipe sees it at once."""
 
-    def __init__(self, stream: IO[str], names: Sequence[str], count: bool = False) -> None:
+    def __init__(
+        self, stream: IO[str], names: Sequence[str], count: bool = False, tracks: bool = False
+    ) -> None:
         self._stream = stream
         self._names = list(names)
         self._count = count
+        self._tracks = tracks
 
     def write(
         self, source: str, found: Detections, frame: int | None = None, time: float | None = None
@@ -52,20 +55,21 @@ def result_writer(
     names: Sequence[str],
     ground_truth: Dataset | None = None,
     count: bool = False,
+    tracks: bool = False,
 ) -> ResultWriter:
     """Make the writer of a format, for a model that knows ``names``.
 
     ``count`` gives the number of each object per image. COCO results take their image and
-    category ids from ``ground_truth``, if it is given.
+    category ids from ``ground_truth``, if it is given. ``tracks`` adds a column for track ids.
     """
     if format not in RESULT_FORMATS:
         raise SettingError(f"unknown format {format!r}; choose from {', '.join(RESULT_FORMATS)}")
     if format == "table":
-        return _Table(stream, names, count)
+        return _Table(stream, names, count, tracks)
     if format == "jsonl":
         return _JsonLines(stream, names, count)
     if format == "csv":
-        return _Csv(stream, names, count)
+        return _Csv(stream, names, count, tracks)
     if count:
         raise SettingError("COCO results cannot hold counts; use table, jsonl or csv")
     return _Coco(stream, names, ground_truth)
@@ -83,12 +87,13 @@ class _Table(ResultWriter):
         if self._count:
             lines += [f"  {printable(name):{width}}  {n:5}" for name, n in found.counts().items()]
         elif len(found):
-            row = f"  {{:{width}}}" + " {:>6}" * 6
-            lines.append(row.format("object", "score", "x0", "y0", "x1", "y1", "angle"))
+            row = f"  {{:{width}}}" + " {:>6}" * (7 if self._tracks else 6)
+            lines.append(row.format("object", "score", "x0", "y0", "x1", "y1", "angle", "track"))
             for record in found.to_dicts():
                 angle = "-" if record["angle"] is None else round(record["angle"])
                 name, score = printable(record["name"]), f"{record['score']:.2f}"
-                lines.append(row.format(name, score, *map(round, record["xyxy"]), angle))
+                box, track = map(round, record["xyxy"]), record.get("track", "-")
+                lines.append(row.format(name, score, *box, angle, track))
         self._stream.write("\n".join(lines) + "\n")
 
 
@@ -105,22 +110,29 @@ class _JsonLines(ResultWriter):
 
 
 class _Csv(ResultWriter):
-    def __init__(self, stream: IO[str], names: Sequence[str], count: bool = False) -> None:
-        super().__init__(stream, names, count)
+    def __init__(
+        self, stream: IO[str], names: Sequence[str], count: bool = False, tracks: bool = False
+    ) -> None:
+        super().__init__(stream, names, count, tracks)
         self._rows = csv.writer(stream, lineterminator="\n")
         columns = ["count"] if count else ["score", "x0", "y0", "x1", "y1", "angle"]
+        columns += ["track"] if tracks and not count else []
         self._rows.writerow(["source", "frame", "time", "name", *columns])
 
     def _write(self, source: str, found: Detections, frame: int | None, time: float | None) -> None:
         rows: list[tuple] = (
             list(self._counts(found).items())
             if self._count
-            else [(r["name"], r["score"], *r["xyxy"], r["angle"]) for r in found.to_dicts()]
+            else [self._row(record) for record in found.to_dicts()]
         )
         for name, *values in rows:
             self._rows.writerow(
                 [spreadsheet_text(source), frame, time, spreadsheet_text(name), *values]
             )
+
+    def _row(self, record: dict[str, Any]) -> tuple:
+        track = [record.get("track")] if self._tracks else []
+        return record["name"], record["score"], *record["xyxy"], record["angle"], *track
 
 
 class _Coco(ResultWriter):
@@ -143,9 +155,8 @@ class _Coco(ResultWriter):
 
     def _write(self, source: str, found: Detections, frame: int | None, time: float | None) -> None:
         image_id = self._image_id(source)
-        for name, score, (x0, y0, x1, y1) in zip(
-            found.names.tolist(), found.scores.tolist(), found.xyxy.tolist(), strict=True
-        ):
+        rows = zip(found.names.tolist(), found.scores.tolist(), found.xyxy.tolist(), strict=True)
+        for i, (name, score, (x0, y0, x1, y1)) in enumerate(rows):
             result = {
                 "image_id": image_id,
                 "category_id": self._category_ids[name],
@@ -156,6 +167,10 @@ class _Coco(ResultWriter):
             }
             if frame is not None:
                 result["frame"] = int(frame)
+            if time is not None:
+                result["time"] = time
+            if found.tracks is not None:
+                result["track"] = int(found.tracks[i])
             self._stream.write((",\n" if self._written else "[\n") + json.dumps(result))
             self._written += 1
 

@@ -1,15 +1,66 @@
-"""Turn the SOURCE arguments into image files, and choose where their pictures go."""
+"""Turn the SOURCE arguments into images, videos and live sources, and choose where drawings go."""
 
 from __future__ import annotations
 
 import glob
 import os
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from sightword.errors import ImageError, OutputError
-from sightword.io.images import WRITABLE_SUFFIXES, is_image_name, list_images
+from sightword.errors import ImageError, OutputError, SightwordError
+from sightword.io.addresses import camera_number, is_address, public_name
+from sightword.io.files import list_files
+from sightword.io.images import WRITABLE_SUFFIXES, is_image_name
+
+VIDEO_SUFFIXES = frozenset(
+    {".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".flv", ".ogv"}
+    | {".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".mxf", ".mjpeg", ".mjpg", ".h264", ".h265", ".y4m"}
+)
+
+
+@dataclass(frozen=True)
+class Live:
+    """A camera or a stream. Only ``name`` may be shown: an address can hold a password."""
+
+    source: int | str = field(repr=False)
+    name: str
+
+
+@dataclass
+class Sources:
+    """What SOURCE arguments name, each once, and why some of them name nothing."""
+
+    files: list[Path] = field(default_factory=list)
+    live: list[Live] = field(default_factory=list)
+    errors: list[SightwordError] = field(default_factory=list)
+
+
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES
+
+
+def sort_sources(sources: Sequence[str]) -> Sources:
+    """As `expand_sources`, with video files, cameras and streams too."""
+    found = Sources()
+    uses: Counter[str] = Counter()
+    for source in dict.fromkeys(sources):
+        number = camera_number(source)
+        if number is not None:
+            found.live.append(Live(number, f"camera {number}"))
+        elif is_address(source):
+            name = public_name(source)
+            uses[name] += 1
+            found.live.append(Live(source, name if uses[name] == 1 else f"{name}#{uses[name]}"))
+        else:
+            try:
+                found.files += _expand(source, _is_image_or_video, "images or videos")
+            except SightwordError as error:
+                found.errors.append(error)
+    found.files, found.live = list(dict.fromkeys(found.files)), list(dict.fromkeys(found.live))
+    return found
 
 
 def expand_sources(sources: Sequence[str]) -> list[Path]:
@@ -17,25 +68,23 @@ def expand_sources(sources: Sequence[str]) -> list[Path]:
 
     A missing file stays in the list, so that it fails alone when it is read.
     """
-    return list(dict.fromkeys(path for source in sources for path in _expand(source)))
+    named = (_expand(source, is_image_name, "images") for source in sources)
+    return list(dict.fromkeys(path for paths in named for path in paths))
 
 
-def picture_paths(inputs: Sequence[Path], folder: str | os.PathLike[str]) -> list[Path]:
+def picture_paths(inputs: Sequence[Path | Live], folder: str | os.PathLike[str]) -> list[Path]:
     """One output path in ``folder`` per input, none of them an input or the same as another.
 
     A picture keeps its input's name where it can. Inputs that share a name get their folder's
-    name in front; a name that is still taken gets ``-found``, then a number.
+    name in front; a name that is still taken gets ``-found``, then a number. Videos are MP4.
     """
     # Without case, which many file systems ignore.
-    taken = {os.path.realpath(path).casefold() for path in inputs}
-    names = [
-        path.name if path.suffix.lower() in WRITABLE_SUFFIXES else f"{path.stem}.jpg"
-        for path in inputs
-    ]
+    taken = {os.path.realpath(path).casefold() for path in inputs if isinstance(path, Path)}
+    names = list(map(_picture_name, inputs))
     uses = Counter(name.casefold() for name in names)
     outputs = []
     for path, name in zip(inputs, names, strict=True):
-        home = path.absolute().parent.name.lstrip(".")
+        home = path.absolute().parent.name.lstrip(".") if isinstance(path, Path) else ""
         wanted = Path(folder, f"{home}-{name}" if home and uses[name.casefold()] > 1 else name)
         output, attempt = wanted, 0
         while (key := os.path.realpath(output).casefold()) in taken:
@@ -63,25 +112,39 @@ def _identity(path: str | os.PathLike[str]) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
-def _expand(source: str) -> list[Path]:
+def _picture_name(source: Path | Live) -> str:
+    if isinstance(source, Live):
+        return re.sub(r"\W+", "-", source.name).strip("-") + ".mp4"
+    if source.suffix.lower() in WRITABLE_SUFFIXES:
+        return source.name
+    return source.stem + (".mp4" if is_video(source) else ".jpg")
+
+
+def _is_image_or_video(path: Path) -> bool:
+    return is_image_name(path) or (is_video(path) and not path.name.startswith("."))
+
+
+def _expand(source: str, wanted: Callable[[Path], bool], kind: str) -> list[Path]:
+    if is_address(source):
+        raise ImageError(f"{public_name(source)}: only detect reads streams")
     if not source:
         raise ImageError("an empty text is not the name of an image")
     if os.path.isdir(source):  # noqa: PTH112 (Path.is_dir raises where access is denied)
-        images = list_images(source, recursive=True)
-        if not images:
-            raise ImageError(f"{source}: the folder holds no images")
-        return images
+        listed = list(filter(wanted, list_files(source, recursive=True)))
+        if not listed:
+            raise ImageError(f"{source}: the folder holds no {kind}")
+        return listed
     # A file may really be called "photo [1].jpg".
     if os.path.lexists(source) or not any(character in source for character in "*?["):
         return [Path(source)]
     matches = sorted(map(Path, glob.glob(source, recursive=True)))  # noqa: PTH207 (may be absolute)
-    images = []
+    images: list[Path] = []
     for match in matches:
         if match.is_dir():
             # As when a shell expands the pattern; ** has listed the subfolders itself.
-            images += list_images(match, recursive="**" not in source)
-        elif is_image_name(match):
+            images += filter(wanted, list_files(match, recursive="**" not in source))
+        elif wanted(match):
             images.append(match)
     if not images:
-        raise ImageError(f"{source}: the pattern matches no images")
+        raise ImageError(f"{source}: the pattern matches no {kind}")
     return images

@@ -1,0 +1,1 @@
+"""Work through many images with threads, processes or a cluster, and resume if cut off."""

@@ -1,0 +1,60 @@
+"""Detection as the task of a batch."""
+
+import hashlib
+import json
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sightword.batches.task import Item
+from sightword.detections import Detections
+from sightword.detector import Detector
+from sightword.drawing import draw_detections
+from sightword.io.images import read_image, write_image
+
+
+@dataclass
+class Detecting:
+    detector: Detector
+    min_score: float | None = None
+    resolution: int | None = None
+
+    def detect(self, image: np.ndarray) -> Detections:
+        return self.detector.detect(image, self.min_score, resolution=self.resolution)
+
+    def __call__(self, item: Item) -> bytes:
+        image = read_image(item.path)
+        found = self.detect(image)
+        if item.picture:
+            write_image(item.picture, draw_detections(image, found))
+        arrays = found.xyxy, found.scores, found.angles, found.outlines
+        numbers = [(array.tolist(), array.dtype.name) for array in arrays]
+        return json.dumps([numbers, found.names.tolist(), [*map(int, found.image_size)]]).encode()
+
+    @staticmethod
+    def decode(result: bytes) -> Detections:
+        numbers, names, (width, height) = json.loads(result)
+        xyxy, scores, angles, outlines = (np.array(values, kind) for values, kind in numbers)
+        xyxy, outlines = xyxy.reshape(-1, 4), outlines.reshape(-1, 4, 2)
+        return Detections(xyxy, scores, np.array(names, str), angles, outlines, (width, height))
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(repr((self.detector.info(), self.min_score)).encode())
+        for name, array in sorted(self.detector.model.to_arrays().items()):
+            digest.update(name.encode() + array.tobytes())
+        return f"detect {self.resolution} {digest.hexdigest()}"
+
+    # A model travels as its file: once loaded, it may hold a network that cannot be pickled.
+    def __getstate__(self) -> tuple[Any, ...]:
+        with tempfile.TemporaryDirectory() as folder:
+            self.detector.save(file := Path(folder, "model"))
+            return file.read_bytes(), self.min_score, self.resolution
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        model, self.min_score, self.resolution = state
+        with tempfile.TemporaryDirectory() as folder:
+            (file := Path(folder, "model")).write_bytes(model)
+            self.detector = Detector.load(file)

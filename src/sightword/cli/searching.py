@@ -1,0 +1,120 @@
+"""The work of ``detect``: go through the sources, and write each result as it comes."""
+
+import sys
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO
+
+from sightword.batches.detecting import Detecting
+from sightword.batches.task import Outcome
+from sightword.cli.batch_options import note
+from sightword.cli.console import complain
+from sightword.cli.interrupts import Interrupts
+from sightword.errors import OutputError, SightwordError
+from sightword.io.atomic import atomic_write
+from sightword.io.results import ResultWriter
+from sightword.io.sources import Live, Sources, is_video
+from sightword.progress import Progress
+from sightword.video.reader import Video
+from sightword.video.watching import Ending, Sighting, Watch, every_frame, newest_frames
+
+Event = tuple[Path, Outcome] | Sighting | Ending
+
+
+@dataclass
+class Search:
+    task: Detecting
+    sources: Sources
+    pictures: Mapping[Path | Live, Path]
+    track: bool
+    reconnect: float
+    failed: bool = False
+    _watches: list[Watch] = field(default_factory=list)
+
+    def run(
+        self,
+        outcomes: Iterator[Outcome],
+        writer: ResultWriter,
+        interrupts: Interrupts,
+        progress: Progress,
+    ) -> None:
+        """Write the ``outcomes`` of the images, and the frames of the videos among them."""
+        with ExitStack() as ending:
+            ending.callback(self._close_videos)
+            events = ending.enter_context(closing(self._events(outcomes, progress)))
+            for event in interrupts.until_stopped(events):
+                if isinstance(event, Sighting):
+                    self._write_frame(event, writer, progress)
+                elif isinstance(event, Ending):
+                    if event.error:
+                        self._report(event.error)
+                    self._close(event.watch)
+                elif isinstance(event[1], SightwordError):
+                    self._report(event[1])
+                else:
+                    writer.write(str(event[0]), self.task.decode(event[1]))
+
+    def _events(
+        self, outcomes: Iterator[Outcome], progress: Progress
+    ) -> Generator[Event, None, None]:
+        for done, path in enumerate(self.sources.files):
+            progress("Detecting", done, len(self.sources.files))
+            if is_video(path):
+                yield from every_frame(self._watch(path), self.task.detect)
+            else:
+                yield path, next(outcomes)
+        # Last and together, since they may never end.
+        yield from newest_frames(list(map(self._watch, self.sources.live)), self.task.detect)
+
+    def _watch(self, source: Path | Live) -> Watch:
+        if isinstance(source, Live):
+            video = Video(source.source, reconnect=self.reconnect, name=source.name, notify=note)
+        else:
+            video = Video(source, notify=note)
+        self._watches.append(Watch(video, self.track, self.pictures.get(source)))
+        return self._watches[-1]
+
+    def _write_frame(self, sighting: Sighting, writer: ResultWriter, progress: Progress) -> None:
+        watch, frame, found = sighting
+        found = watch.follow(found)
+        writer.write(watch.video.name, found, frame.number, frame.time)
+        if watch.video.length:
+            progress("Detecting in frames", frame.number + 1, watch.video.length)
+        try:
+            watch.draw(frame, found)
+        except OutputError as error:
+            self._report(error)
+
+    def _close(self, watch: Watch) -> None:
+        self._watches.remove(watch)
+        try:
+            watch.close()
+        except OutputError as error:
+            self._report(error)
+
+    def _close_videos(self) -> None:
+        while self._watches:
+            self._close(self._watches[0])
+
+    def _report(self, error: SightwordError) -> None:
+        complain(error)
+        self.failed = True
+
+
+@contextmanager
+def results_file(output: Path | None, growing: bool) -> Iterator[IO[str]]:
+    """Standard output, or a file. One that is ``growing`` can be read while it is written."""
+    if output is None:
+        yield sys.stdout
+    elif not growing:
+        with atomic_write(output, "w") as file:
+            yield file
+    else:
+        try:
+            output.parent.mkdir(parents=True, exist_ok=True)
+            with output.open("w", encoding="utf-8", newline="") as file:
+                yield file
+        except OSError as error:
+            raise OutputError(f"{output}: cannot write: {error.strerror or error}") from error

@@ -1,0 +1,1 @@
+"""Read video files, cameras and streams; follow objects through them; write H.264."""

@@ -1,0 +1,100 @@
+"""Detect in the frames of videos, and keep each video's tracks and drawn copy."""
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+from time import sleep
+from typing import NamedTuple
+
+import numpy as np
+
+from sightword.compute.parallel import stream
+from sightword.detections import Detections
+from sightword.drawing import draw_detections
+from sightword.errors import SightwordError
+from sightword.video.frames import VideoError, VideoFrame
+from sightword.video.reader import Video
+from sightword.video.tracking import Tracker
+
+Detect = Callable[[np.ndarray], Detections]
+
+_POLL = 0.003  # seconds
+
+
+class Watch:
+    """One video, with its tracker if ``track``, and its drawn copy if there is a ``picture``."""
+
+    def __init__(self, video: Video, track: bool, picture: Path | None) -> None:
+        self.video = video
+        self._tracker = Tracker() if track else None
+        self._picture = picture
+        self._opened = ExitStack()
+        self._write: Callable[[np.ndarray, float], None] | None = None
+
+    def follow(self, found: Detections) -> Detections:
+        return self._tracker.update(found) if self._tracker else found
+
+    def draw(self, frame: VideoFrame, found: Detections) -> None:
+        picture, self._picture = self._picture, None  # so that a failure is not repeated
+        if picture is None:
+            return
+        if self._write is None:
+            from sightword.video.writer import VideoWriter
+
+            self._write = self._opened.enter_context(VideoWriter(picture, self.video.rate)).write
+        if found.tracks is not None:  # the label also sets the colour, so each copy has its own
+            labels = [f"{n} #{i}" for n, i in zip(found.names, found.tracks, strict=True)]
+            found = replace(found, names=np.array(labels, str))
+        self._write(draw_detections(frame.image, found), frame.time)
+        self._picture = picture
+
+    def close(self) -> None:
+        with self._opened:
+            self.video.close()
+
+
+class Sighting(NamedTuple):
+    watch: Watch
+    frame: VideoFrame
+    found: Detections
+
+
+@dataclass(frozen=True)
+class Ending:
+    watch: Watch
+    error: SightwordError | None = None
+
+
+Events = Generator[Sighting | Ending, None, None]
+
+
+def every_frame(watch: Watch, detect: Detect) -> Events:
+    """The frames of a file in order, with several being searched at a time."""
+    errors = []
+
+    def frames() -> Generator[VideoFrame, None, None]:
+        try:
+            yield from watch.video
+        except VideoError as error:  # the frames before the damage still count
+            errors.append(error)
+
+    yield from stream(lambda frame: Sighting(watch, frame, detect(frame.image)), frames())
+    yield Ending(watch, *errors)
+
+
+def newest_frames(watches: Sequence[Watch], detect: Detect) -> Events:
+    """The frames of live sources, which take turns. None is fetched before it can be searched."""
+    active = list(watches)
+    while active:
+        ready = [watch for watch in active if watch.video.ready()]
+        if not ready:
+            sleep(_POLL)
+        for watch in ready:
+            try:
+                frame = next(watch.video)
+            except (StopIteration, VideoError) as end:
+                active.remove(watch)
+                yield Ending(watch, end if isinstance(end, VideoError) else None)
+            else:
+                yield Sighting(watch, frame, detect(frame.image))
