@@ -16,7 +16,7 @@ from sightword.demo.objects import draw_objects
 from sightword.demo.run import write_scenes
 from sightword.demo.scenes import compose_scene
 
-SIZE = 96, 72
+SIZE = 160, 120
 
 
 def main() -> None:
@@ -29,7 +29,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         scenes = (
-            compose_scene(objects, ["book"], rng, size=SIZE, max_turn=5, scales=(0.25, 0.27))
+            compose_scene(objects, ["book"], rng, size=SIZE, max_turn=5, scales=(0.4, 0.42))
             for _ in range(12)
         )
         write_scenes(scenes, folder / "labels.json")

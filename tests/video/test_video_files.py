@@ -48,6 +48,18 @@ def test_the_rotation_tag_is_honoured(tmp_path, matrix, turns):
     assert np.array_equal(frame.image > 128, np.rot90(image, turns) > 128)
 
 
+def test_times_in_decoding_order_are_put_right(tmp_path):
+    options = {"x264-params": "bframes=3:b-adapt=0:scenecut=0"}
+    with av.open(tmp_path / "a.avi", "w") as container:
+        stream = container.add_stream("libx264", 10, options, width=32, height=32)
+        for shade in range(0, 130, 10):
+            image = np.full((32, 32, 3), shade, np.uint8)
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "rgb24")))
+        container.mux(stream.encode())
+    times = [frame.time for frame in sightword.Video(tmp_path / "a.avi")]
+    assert times == pytest.approx(np.arange(13) / 10)
+
+
 def test_a_cut_file_gives_its_frames_and_then_an_error(tmp_path, rng, capfd):
     path = write(tmp_path / "cut.mp4", rng.integers(0, 255, (20, 48, 64, 3), np.uint8))
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])

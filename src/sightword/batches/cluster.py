@@ -38,7 +38,8 @@ def on_cluster(
 ) -> Generator[Outcome, None, None]:
     """The outcomes in order. Dask gives the images of a lost worker to the others."""
     shown, name = public_name(address), f"sightword-{uuid.uuid4().hex}"
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures get one line, below
+    for chatty in ("distributed", "distributed.client", "tornado.application"):
+        logging.getLogger(chatty).setLevel(logging.CRITICAL)  # failures get one line, below
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError):

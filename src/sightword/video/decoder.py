@@ -1,5 +1,7 @@
 """Decode one file, or one connection to a stream, with FFmpeg."""
 
+import heapq
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -13,6 +15,7 @@ from sightword.io.addresses import STREAM_SCHEMES
 from sightword.video.frames import USUAL_RATE, Pixels, VideoError
 
 _SILENCE = 10.0  # seconds without data, after which a connection counts as dropped
+_REORDERED = 4  # frames by which a file's times may be out of order
 _STREAM_OPTIONS = {"rtsp_flags": "prefer_tcp", "analyzeduration": "500000"}
 
 
@@ -45,10 +48,10 @@ class Decoder:
         """Each frame's time, which starts at 0 and always grows, and its pixels."""
         converter = VideoReformatter()
         origin, last = None, -1 / self.rate
-        for frame in self._decoded():
+        for frame, stamp in _with_sorted_times(self._decoded(), 0 if self.live else _REORDERED):
             if origin is None:
-                origin = frame.time
-            time = last if frame.time is None or origin is None else frame.time - origin
+                origin = stamp
+            time = last if stamp is None or origin is None else stamp - origin
             last = time if time > last else last + 1 / self.rate
             yield last, partial(_upright, frame, converter)
 
@@ -93,6 +96,30 @@ def _open(source: Path | str, name: str) -> "av.container.InputContainer":
         timeout=_SILENCE,
         metadata_errors="replace",
     )
+
+
+def _with_sorted_times(
+    frames: Iterator[av.VideoFrame], depth: int
+) -> Iterator[tuple[av.VideoFrame, float | None]]:
+    """AVI files, and copies of them, stamp frames in the order of decoding, not of showing."""
+    held: deque[av.VideoFrame] = deque()
+    times: list[float] = []
+
+    def release(keep: int) -> Iterator[tuple[av.VideoFrame, float | None]]:
+        while len(held) > keep:
+            frame = held.popleft()
+            yield frame, None if frame.time is None else heapq.heappop(times)
+
+    try:
+        for frame in frames:
+            held.append(frame)
+            if frame.time is not None:
+                heapq.heappush(times, frame.time)
+            yield from release(depth)
+    except VideoError:
+        yield from release(0)
+        raise
+    yield from release(0)
 
 
 def _upright(frame: av.VideoFrame, converter: VideoReformatter) -> np.ndarray:
