@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import dataclasses
 import os
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sightword import boxes
 from sightword.detections import Detections
 from sightword.errors import DataError, ModelError, SettingError
 from sightword.explaining import draw_explanation
 from sightword.features.frame import Frame
-from sightword.io.dataset import Dataset
-from sightword.io.images import ImageLike, read_image
+from sightword.io.dataset import Dataset, Sample
+from sightword.io.images import ImageLike, read_image, write_image
 from sightword.io.model_file import read_model, write_model
+from sightword.io.text import plain_name
 from sightword.presets import PRESETS
 from sightword.progress import Progress, silent
 from sightword.settings import FewShotSettings, HoughSettings, Settings
@@ -25,6 +28,7 @@ from sightword.voting.candidates import THRESHOLD
 from sightword.voting.fewshot.model import FewShotModel
 from sightword.voting.hough.ballots import NO_BALLOTS
 from sightword.voting.hough.model import HoughModel
+from sightword.voting.impostors import impostor_of, is_impostor
 from sightword.voting.protocol import Model
 
 _MODELS: dict[type, type[Model]] = {FewShotSettings: FewShotModel, HoughSettings: HoughModel}
@@ -53,7 +57,7 @@ class Detector:
     @property
     def names(self) -> list[str]:
         """The objects that it knows."""
-        return list(self._model.names) if self._model else []
+        return _real_names(self._model) if self._model else []
 
     @property
     def model(self) -> Model:
@@ -94,7 +98,34 @@ class Detector:
         """Forget objects. If one is unknown, nothing changes."""
         model = self.model
         _check_known(model, names)
-        self._model = model.without(set(names))
+        self._model = model.without({*names, *map(impostor_of, names)})
+        return self
+
+    def rename(self, old: str, new: str) -> Self:
+        """Give an object another name."""
+        model = self.model
+        _check_known(model, [old])
+        if not isinstance(new, str) or not (new := plain_name(new)):
+            raise SettingError("an object's name must be text that is not empty")
+        if new != old and new in model.names:
+            raise ModelError(f"an object is already named {new!r}")
+        changes = {old: new, impostor_of(old): impostor_of(new)}
+        self._model = model.renamed(tuple(changes.get(name, name) for name in model.names))
+        self.settings = self._model.settings
+        return self
+
+    def reject(
+        self, image: ImageLike, name: str, xyxy: ArrayLike, *, progress: Progress = silent
+    ) -> Self:
+        """Learn that what this box shows is not the named object, so that the false alarm stops."""
+        model = self.model
+        _check_known(model, [name])
+        if not isinstance(model, FewShotModel):
+            raise SettingError("the paper preset cannot learn from a false alarm")
+        with tempfile.TemporaryDirectory() as folder:
+            sample = Sample(Path(folder, "photo.bmp"), impostor_of(name), xyxy)
+            write_image(sample.path, read_image(image))
+            self._model = model.extended(Dataset([sample]), self.seed, progress)
         return self
 
     def detect(
@@ -133,7 +164,9 @@ class Detector:
 
     def info(self) -> dict[str, Any]:
         """JSON-ready facts: the preset, seed and settings, and how each object was learned."""
-        return {**self._metadata(self.model), "objects": self.model.summary()}
+        model = self.model
+        objects = [row for row in model.summary() if not is_impostor(row["name"])]
+        return {**self._metadata(model), "names": _real_names(model), "objects": objects}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as one file, atomically."""
@@ -185,10 +218,16 @@ def _score_floor(min_score: float | None) -> float:
     return min_score
 
 
+def _real_names(model: Model) -> list[str]:
+    return [name for name in model.names if not is_impostor(name)]
+
+
 def _check_known(model: Model, names: Iterable[str]) -> None:
     for name in names:
         if name not in model.names:
-            raise ModelError(f"no object is named {name!r}; there are: {', '.join(model.names)}")
+            raise ModelError(
+                f"no object is named {name!r}; there are: {', '.join(_real_names(model))}"
+            )
 
 
 def _labelled(data: Dataset) -> Dataset:

@@ -10,6 +10,7 @@ from sightword import boxes, sheets
 from sightword.detections import Detections
 from sightword.drawing import colour_of, draw_detections
 from sightword.features.frame import Frame
+from sightword.voting.impostors import is_impostor
 from sightword.voting.protocol import Ballots
 
 _WIDTH, _TALLEST, _GAP = 960, 720, 12
@@ -48,7 +49,7 @@ def draw_explanation(
     found = candidates[candidates.scores >= min_score]
     best = {name: candidates.scores[candidates.names == name].max(initial=0) for name in names}
     counts = found.counts()
-    ranked = sorted(names, key=lambda name: -best[name])
+    ranked = sorted((name for name in names if not is_impostor(name)), key=lambda name: -best[name])
     shown = list(dict.fromkeys(wanted)) or ranked[: max(_USUAL_MAPS, len(counts))]
 
     photo = sheets.fitted(image, _WIDTH, _TALLEST)
@@ -64,7 +65,7 @@ def draw_explanation(
             title = _title(name, best[name], counts.get(name, 0), width)
             tiles.append(sheets.column([title, glow], 2))
         rows = [sheets.row(tiles[i : i + across], _GAP) for i in range(0, len(tiles), across)]
-        parts += [_maps_heading(len(shown), len(names)), *rows]
+        parts += [_maps_heading(len(shown), len(ranked)), *rows]
     return sheets.with_margin(sheets.column(parts, _GAP), 16)
 
 

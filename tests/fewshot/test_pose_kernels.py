@@ -170,13 +170,15 @@ def test_competition(crowd):
     xyxy, objects, _ = crowd
     log_odds, claims = np.linspace(4, -4, 40), xyxy + np.float32([4, 4, -4, -4])
     lead = (log_odds - log_odds[:, None]).clip(0)
-    belief, grip = expit(log_odds + 1), lead.clip(0, 2) / 2
-    shared = ((boxes.overlaps(xyxy, xyxy) - 0.4) / 0.3).clip(0, 1)
+    belief, same = expit(log_odds + 1), objects[:, None] == objects
+    shared = np.interp(boxes.overlaps(xyxy, xyxy), (0.4, 0.7), (0, 1))
     ousted = shared * log_odds.clip(0)[:, None] * (4 * lead).clip(0, 1)
-    held = ((boxes.intersections(claims, xyxy) / boxes.areas(claims)[:, None] - 0.6) / 0.3).clip(
-        0, 1
+    rival = (belief * shared * (2.5 * lead.clip(0, 2) / 2 + ousted)).max(1)
+    held, grip = (
+        boxes.intersections(claims, xyxy) / boxes.areas(claims)[:, None],
+        belief * lead.clip(0, 1),
     )
-    rival = (belief * shared * (merge._RIVAL * grip + ousted)).max(1)
-    covered = (belief * held * (1 + (objects[:, None] == objects)) * merge._COVERED * grip).max(1)
+    in_other = (~same * grip * np.interp(held, (0.6, 0.9), (0, 1.3))).max(1)
+    in_copies = np.interp((same * grip * held).sum(1), (0.5, 0.85), (0, 4))
     actual = merge._after_competition(xyxy, claims, objects, log_odds)
-    assert_allclose(actual, log_odds - rival - covered, atol=1e-3)
+    assert_allclose(actual, log_odds - rival - np.maximum(in_other, in_copies), atol=1e-3)

@@ -21,6 +21,7 @@ SMALLEST, LARGEST = (24, 104)
 """Objects are learned with the root of their area in this range; the pyramid covers the rest."""
 
 _GROUNDS = 48
+_SHELVES = 0.12
 
 
 class Composer:
@@ -69,10 +70,13 @@ class Composer:
             self._lay_photo(canvas, rng, rehearsal)
         for _ in range(0 if rehearsal else rng.integers(3 + 1)):
             self._paste_decoy(canvas, rng)
-        for _ in range(3 if rehearsal else rng.integers(2, 7)):
-            self._paste_objects(canvas, rng, rehearsal)
+        if not rehearsal and rng.random() < _SHELVES:
+            self._paste_shelf(canvas, rng)
+        else:
+            for _ in range(3 if rehearsal else rng.integers(2, 7)):
+                self._paste_object(canvas, rng, rehearsal)
         for box in list(canvas.boxes):
-            if not rehearsal and rng.random() < 0.25:
+            if not rehearsal and rng.random() < min(0.25, 2 / len(canvas.boxes)):
                 self._hide_part(canvas, box, rng)
         return canvas.finish(_photographed(canvas.rgb, rng))
 
@@ -116,27 +120,24 @@ class Composer:
                 canvas.owners[y0:y1, x0:x1][mask > 127] = canvas.next_owner()
                 canvas.record(view.number, hull, window)
 
-    def _paste_objects(self, canvas: Canvas, rng: np.random.Generator, gentle: bool) -> None:
-        """One copy, or now and then a block of touching ones."""
+    def _paste_object(self, canvas: Canvas, rng: np.random.Generator, gentle: bool) -> None:
         view = self._view(rng)
+        # A few are far too large, to teach that a part is not the whole.
         size = (
             _size(rng, gentle) if gentle or rng.random() > 0.03 else LARGEST * rng.uniform(1.5, 3)
         )
-        matrix, scale = _placed(view, size, canvas, rng, gentle)
-        columns, rows = (1, 1)
-        if size < 0.7 * LARGEST and rng.random() < 0.1:
-            columns, rows = rng.integers((2, 1), 4).tolist()
-        light, pitch = _light(rng), boxes.sizes(view.box) * rng.uniform(0.97, 1.08)
-        origin = mapped(boxes.centres(view.box)[None], matrix)[0]
-        steps = mapped(boxes.centres(view.box) + np.diag(pitch), matrix) - origin
-        for place in np.ndindex(columns, rows):
+        _paste(canvas, view, *_placed(view, size, canvas, rng, gentle), _light(rng))
+
+    def _paste_shelf(self, canvas: Canvas, rng: np.random.Generator) -> None:
+        """Rows of touching copies, whose seams are all that tells them apart."""
+        view, light = self._view(rng), _light(rng)
+        centre, scale = boxes.centres(view.box), _size(rng, False) / np.sqrt(boxes.areas(view.box))
+        matrix = _pose(centre, np.full(2, SIDE / 2), scale, 8 * SIDE, rng, False)
+        pitch, counts = boxes.sizes(view.box) * rng.uniform(0.96, 1.06), rng.integers((3, 1), 6)
+        for place in rng.permutation(np.indices(counts).reshape(2, -1).T):
             shift = np.eye(3)
-            shift[:2, 2] = np.array(place) @ steps
-            hull = mapped(view.hull, shift @ matrix)
-            if (window := canvas.window(hull)) is not None:
-                rgba = warped(view.layers, shift @ matrix, scale, window)
-                canvas.paint(rgba, window, light, canvas.next_owner())
-                canvas.record(view.number, hull, window)
+            shift[:2, 2] = (place - (counts - 1) / 2 + rng.normal(0, 0.015, 2)) * pitch
+            _paste(canvas, view, matrix @ shift, scale, light)
 
     def _paste_decoy(self, canvas: Canvas, rng: np.random.Generator) -> None:
         """An object's outline with other content, or its print in other colours."""
@@ -166,6 +167,13 @@ class Composer:
             cv2.fillConvexPoly(mask, (outline - (x0, y0)).astype(np.int32), 255, cv2.LINE_AA)
             rgba = np.dstack([_pick(self.grounds, rng)[y0:y1, x0:x1], mask])
             canvas.paint(rgba, window, _light(rng), NOBODY)
+
+
+def _paste(canvas: Canvas, view: View, matrix: np.ndarray, scale: float, light: np.ndarray) -> None:
+    hull = mapped(view.hull, matrix)
+    if (window := canvas.window(hull)) is not None:
+        canvas.paint(warped(view.layers, matrix, scale, window), window, light, canvas.next_owner())
+        canvas.record(view.number, hull, window)
 
 
 def _pick(items: Sequence[T], rng: np.random.Generator) -> T:

@@ -78,6 +78,15 @@ class View:
             return boxes.corners(self.box)
         return (points - low) / span * boxes.sizes(self.box) + self.box[:2]
 
+    @property
+    def print_share(self) -> float:
+        """The share of the object's inside that has fine contrast, at a common size."""
+        scale = 64 / np.sqrt(boxes.areas(self.box))
+        grey = cv2.cvtColor(resized(self.rgb, scale), cv2.COLOR_RGB2GRAY).astype(np.float32)
+        inside = cv2.erode(resized(self.mask, scale), np.ones((9, 9), np.uint8)) > 200
+        detail = cv2.blur(np.abs(grey - cv2.blur(grey, (3, 3))), (5, 5))
+        return float((detail > 0.04 * (grey.mean() + 20))[inside].mean()) if inside.any() else 0.0
+
     @cached_property
     def layers(self) -> list[np.ndarray]:
         """RGBA at every halving, to shrink from without aliasing."""

@@ -10,6 +10,7 @@ import numpy as np
 from sightword.features.frame import Frame
 from sightword.io.dataset import Dataset
 from sightword.progress import Progress
+from sightword.settings import Settings
 from sightword.voting.candidates import Candidates
 
 
@@ -31,6 +32,9 @@ class Model(Protocol):
     @property
     def names(self) -> tuple[str, ...]: ...
 
+    @property
+    def settings(self) -> Settings: ...
+
     @classmethod
     def learn(
         cls,
@@ -49,6 +53,8 @@ class Model(Protocol):
         ...
 
     def without(self, names: set[str]) -> Self: ...
+
+    def renamed(self, names: tuple[str, ...]) -> Self: ...
 
     def frame(self, image: np.ndarray, resolution: int) -> Frame:
         """Bring an image to working resolution."""

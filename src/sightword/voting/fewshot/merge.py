@@ -11,15 +11,20 @@ from sightword.compute.jit import kernel
 from sightword.voting.candidates import Candidates
 from sightword.voting.fewshot.proposals import Proposals
 
-_SAME_COPY = 0.4  # the overlap above which two boxes of one object are one copy
+_SAME_COPY = 0.36  # the overlap above which two boxes of one object are one copy
 _SURE_POSE = -1.0  # the log-odds from which a pose is reported
-_RIVAL, _COVERED = 2.5, 1.3
+_RIVAL = 2.5  # log-odds lost to a better candidate at the same place
+_IN_OTHER, _IN_COPIES = 1.3, 4.0  # and for lying inside another object, or copies of its own
+_VETOED = -8.0
 
 
-def merged(proposals: Proposals, side_ranges: np.ndarray, offsets: np.ndarray) -> Candidates:
+def merged(
+    proposals: Proposals, side_ranges: np.ndarray, offsets: np.ndarray, opposed: np.ndarray
+) -> Candidates:
     """Distinct candidates, best first, scored in log-odds less each object's offset.
 
     ``side_ranges`` is each object's smallest and largest expected side, shape (n_objects, 2).
+    ``opposed`` is `opposed_objects`; impostors are left out of the result.
     """
     every, poses = proposals.candidates, proposals.poses
     pose, pose_weight, region = _support(
@@ -31,15 +36,15 @@ def merged(proposals: Proposals, side_ranges: np.ndarray, offsets: np.ndarray) -
     judged, log_region = proposals.judgements.clip(-10, 6), np.log(region + 0.02)
     _, correlation, agreeing, colour_gap, inside = np.vstack([poses.evidence, np.zeros(5)])[pose].T
     by_pose = (
-        0.8 * np.log1p(pose_weight / 0.2)
-        + 1.4 * correlation
+        1.4 * np.log1p(pose_weight / 0.2)
+        + 2.9 * correlation
         + 2.7 * agreeing
         - 1.3 * colour_gap
-        - 14 * (colour_gap - 0.17).clip(0)
+        - 20 * (colour_gap - 0.17).clip(0)
         + 2 * inside
-        + 0.25 * judged
+        + 0.07 * judged
         + 0.3 * log_region
-        - 6.5
+        - 8.6
     )
     by_pose[pose < 0] = -30
     sides = np.sqrt(boxes.areas(every.boxes)).clip(1)
@@ -55,6 +60,17 @@ def merged(proposals: Proposals, side_ranges: np.ndarray, offsets: np.ndarray) -
     log_odds = np.logaddexp(by_pose, by_region) - offsets[every.objects]
 
     kept = boxes.distinct(every.boxes, log_odds, every.objects, _SAME_COPY)
+    impostors, kept = (
+        kept[opposed[every.objects[kept]] >= 0],
+        kept[opposed[every.objects[kept]] < 0],
+    )
+    if len(impostors):
+        against = every.objects[kept, None] == opposed[every.objects[impostors]]
+        near = boxes.overlaps(every.boxes[kept], every.boxes[impostors]) > _SAME_COPY
+        as_good = log_odds[impostors] > np.maximum(log_odds[kept, None] - 1, -1)
+        vetoed = (against & near & as_good).any(1)
+        log_odds[kept[vetoed]] = _VETOED
+        kept = np.concatenate([kept[~vetoed], kept[vetoed]])
     exactness = np.zeros(len(every))
     exactness[: len(poses.evidence)] = 4 * (poses.evidence[:, 2] - 0.5).clip(0)
     placed = _averaged(every.boxes, every.objects, log_odds + exactness, kept)
@@ -125,21 +141,24 @@ def _after_competition(
     out = log_odds.astype(np.float32)
     for i in range(len(xyxy)):
         x0, y0, x1, y1 = claims[i]
-        rival = covered = 0.0
+        rival, in_other, in_copies = 0.0, 0.0, 0.0
         for j in range(i):
-            lead = log_odds[j] - log_odds[i]
+            lead = max(log_odds[j] - log_odds[i], 0)
             belief = 1 / (1 + np.exp(-log_odds[j] - 1))
-            shared = min(max((overlap(xyxy[i], xyxy[j]) - 0.4) / 0.3, 0), 1)
-            rival = max(
-                rival,
-                belief
-                * shared
-                * (_RIVAL * min(lead, 2) / 2 + shared * max(log_odds[i], 0) * min(4 * lead, 1)),
-            )
+            shared = _ramp(overlap(xyxy[i], xyxy[j]), 0.4, 0.7)
+            ousted = shared * max(log_odds[i], 0) * _ramp(lead, 0, 0.25)  # one place, one name
+            rival = max(rival, belief * shared * (_RIVAL * _ramp(lead, 0, 2) + ousted))
             width = max(min(x1, xyxy[j, 2]) - max(x0, xyxy[j, 0]), 0)
             height = max(min(y1, xyxy[j, 3]) - max(y0, xyxy[j, 1]), 0)
-            held = min(max((width * height / max((x1 - x0) * (y1 - y0), 1) - 0.6) / 0.3, 0), 1)
-            same = 2 if objects[i] == objects[j] else 1
-            covered = max(covered, belief * held * same * _COVERED * min(lead, 2) / 2)
-        out[i] -= rival + covered
+            held = width * height / max((x1 - x0) * (y1 - y0), 1)
+            if objects[i] == objects[j]:
+                in_copies += belief * held * _ramp(lead, 0, 1)
+            else:
+                in_other = max(in_other, belief * _ramp(held, 0.6, 0.9) * _ramp(lead, 0, 1))
+        out[i] -= rival + max(_IN_OTHER * in_other, _IN_COPIES * _ramp(in_copies, 0.5, 0.85))
     return out
+
+
+@kernel
+def _ramp(value: float, low: float, high: float) -> float:
+    return min(max((value - low) / (high - low), 0.0), 1.0)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ from sightword.voting.fewshot.merge import merged
 from sightword.voting.fewshot.proposals import Proposals, propose
 from sightword.voting.fewshot.records import Records
 from sightword.voting.fewshot.rehearsal import rehearse
+from sightword.voting.impostors import opposed_objects
 from sightword.voting.pose.entries import Memory
 from sightword.voting.pose.training import learn_views
 from sightword.voting.protocol import Ballots
@@ -99,8 +101,10 @@ class FewShotModel:
             self.album.with_more(views),
         )
         any_side = np.tile([1.0, np.inf], (len(names), 1))
+        # An impostor that is being taught needs a threshold too, so it rehearses as an object.
+        opposed = np.where(np.isin(np.arange(len(names)), taught), -1, model._opposed)
         trial = rehearse(
-            lambda rgb: merged(model._propose(rgb), any_side, model.records.offsets),
+            lambda rgb: merged(model._propose(rgb), any_side, model.records.offsets, opposed),
             composer,
             taught,
             progress,
@@ -120,6 +124,9 @@ class FewShotModel:
             self.album.renumbered(numbers),
         )
 
+    def renamed(self, names: tuple[str, ...]) -> FewShotModel:
+        return replace(self, names=names)
+
     def frame(self, image: np.ndarray, resolution: int) -> Frame:
         most = _MOST_ENLARGEMENT * max(1, resolution / self.settings.resolution)
         return Frame(image, min(most, resolution / max(image.shape[:2])))
@@ -132,7 +139,7 @@ class FewShotModel:
             # In a frame of another size, an object may keep its share or its pixels.
             ratio = max(frame.size) / self.settings.resolution
             sides = self.records.sides * (min(ratio, 1), max(ratio, 1))
-            found = merged(proposals, sides, self.records.offsets)
+            found = merged(proposals, sides, self.records.offsets, self._opposed)
             found = replace(found, scores=1 / (1 + np.exp(-found.scores.clip(-30, 15))))
         return found[found.scores >= min_score]
 
@@ -140,13 +147,14 @@ class FewShotModel:
         proposals = self._propose(frame.rgb)
         votes, poses = proposals.votes, proposals.poses
         posed = poses.candidates[poses.voted_for]
-        return Ballots(
+        columns = (
             np.concatenate([votes.points, poses.voters]),
             boxes.centres(np.concatenate([votes.boxes, posed.boxes])),
             np.concatenate([votes.objects, posed.objects]),
             np.concatenate([votes.weights, poses.evidence[poses.voted_for, 2]]),
             np.repeat(["region", "pose"], [len(votes.points), len(posed)]),
         )
+        return Ballots(*(column[self._opposed[columns[2]] < 0] for column in columns))
 
     def summary(self) -> list[dict[str, Any]]:
         return self.records.summary(self.names, self.settings)
@@ -175,6 +183,10 @@ class FewShotModel:
             Records.from_arrays(section("records", arrays), count),
             Album.from_arrays(section("album", arrays), count),
         )
+
+    @cached_property
+    def _opposed(self) -> np.ndarray:
+        return opposed_objects(self.names)
 
     def _propose(self, rgb: np.ndarray) -> Proposals:
         return propose(self.memory, self.regions, rgb, colour=self.settings.colour)

@@ -20,20 +20,21 @@ _ANY_SIDE = 1e5
 @dataclass(frozen=True, eq=False)
 class Records:
     """One row per object: how many views it was taught from, their smallest and largest side in
-    the working frame (1 and 100,000 where unknown), and the fields of its `Rehearsal`."""
+    the working frame (1 and 100,000 where unknown), their mean `View.print_share`, and the
+    fields of its `Rehearsal`."""
 
     views: np.ndarray
     sides: np.ndarray
+    printed: np.ndarray
     offsets: np.ndarray
     found: np.ndarray
-    posed: np.ndarray
     rivals: np.ndarray
 
     @classmethod
     def blank(cls, count: int) -> Records:
         sides = np.tile([_ANY_SIDE, 1.0], (count, 1))
-        offsets, found, posed = np.zeros((3, count))
-        return cls(np.zeros(count, np.int64), sides, offsets, found, posed, np.full(count, -1))
+        printed, offsets, found = np.zeros((3, count))
+        return cls(np.zeros(count, np.int64), sides, printed, offsets, found, np.full(count, -1))
 
     def with_views(self, views: Sequence[View], n_objects: int) -> Records:
         """Count more views. Their objects' offsets are cleared for the next rehearsal."""
@@ -45,6 +46,9 @@ class Records:
             low, high = (view.side, view.side) if view.side else (1, _ANY_SIDE)
             sides = grown.sides[view.number]
             sides[:] = np.clip([min(sides[0], low), max(sides[1], high)], 1, _ANY_SIDE)
+            grown.printed[view.number] = (
+                grown.printed[view.number] * grown.views[view.number] + view.print_share
+            ) / (grown.views[view.number] + 1)
             grown.views[view.number] += 1
             grown.offsets[view.number] = 0
         return grown
@@ -65,7 +69,7 @@ class Records:
 
     def _row(self, number: int, names: Sequence[str], settings: FewShotSettings) -> dict[str, Any]:
         views, found = int(self.views[number]), float(self.found[number])
-        printed, largest = self.posed[number] >= 0.5, self.sides[number, 1]
+        printed, largest = self.printed[number] >= 0.3, self.sides[number, 1]
         quality = "good" if found >= 0.75 else "fair" if found >= 0.5 else "poor"
         advice = []
         if largest < 1.2 * SMALLEST:
@@ -99,8 +103,8 @@ class Records:
         return cls(
             checked(arrays, "views", np.int64, (count,), 0),
             checked(arrays, "sides", float, (count, 2), 1, _ANY_SIDE),
+            checked(arrays, "printed", float, (count,), 0, 1),
             checked(arrays, "offsets", float, (count,), -10, 10),
             checked(arrays, "found", float, (count,), 0, 1),
-            checked(arrays, "posed", float, (count,), 0, 1),
             checked(arrays, "rivals", np.int64, (count,), -1, count - 1),
         )

@@ -20,12 +20,11 @@ _NONE = -6.0
 
 @dataclass(frozen=True)
 class Rehearsal:
-    """Per taught object: the offset that puts its threshold at log-odds 0, the shares of its
-    copies found and found with a pose, and the object it was often taken for (-1 for none)."""
+    """Per taught object: the offset that puts its threshold at log-odds 0, the share of its
+    copies found, and the object it was often taken for (-1 for none)."""
 
     offsets: np.ndarray
     found: np.ndarray
-    posed: np.ndarray
     rivals: np.ndarray
 
 
@@ -44,7 +43,7 @@ def rehearse(
     count = _FEWEST_SCENES + 2 * len(taught)
     columns = {number: column for column, number in enumerate(taught.tolist())}
     chance = np.full((count, len(taught)), _NONE)
-    copies: list[list[tuple[float, bool, int]]] = [[] for _ in taught]
+    copies: list[list[tuple[float, int]]] = [[] for _ in taught]
     attempts = tracked(stream(attempt, range(count)), "Learning thresholds", count, progress)
     for row, (scene, found) in enumerate(attempts):
         x, y = boxes.centres(found.boxes).astype(int).clip(0, len(scene.owners) - 1).T
@@ -62,22 +61,19 @@ def rehearse(
                 copies[columns[number]].append(_outcome(found, number, box))
 
     offsets = (0.7 * (np.quantile(chance, 0.95, axis=0) - _QUIET)).clip(-0.2, 2)
-    shares, rivals = np.zeros((2, len(taught))), np.full(len(taught), -1)
+    shares, rivals = np.zeros(len(taught)), np.full(len(taught), -1)
     for column, outcomes in enumerate(copies):
         if outcomes:
-            scores, posed, winners = np.array(outcomes).T
-            shares[:, column] = (scores > offsets[column]).mean(), posed.mean()
+            scores, winners = np.array(outcomes).T
+            shares[column] = (scores > offsets[column]).mean()
             rival, times = Counter([-1, *winners[winners >= 0]]).most_common(1)[0]
             rivals[column] = rival if times >= max(2, 0.12 * len(outcomes)) else -1
-    return Rehearsal(offsets, shares[0], shares[1], rivals)
+    return Rehearsal(offsets, shares, rivals)
 
 
-def _outcome(found: Candidates, number: int, box: np.ndarray) -> tuple[float, bool, int]:
-    """A copy's score, whether it had a pose, and the object that was reported in its place."""
+def _outcome(found: Candidates, number: int, box: np.ndarray) -> tuple[float, int]:
+    """A copy's score, and the object that was reported in its place."""
     here = found[boxes.overlaps(found.boxes, box[None])[:, 0] > 0.5]
     own = here[here.objects == number]
     mistaken = len(here) and here.objects[0] != number and here.scores[0] > -1
-    winner = int(here.objects[0]) if mistaken else -1
-    return (
-        (own.scores[0], np.isfinite(own.angles[0]), winner) if len(own) else (_NONE, False, winner)
-    )
+    return own.scores[0] if len(own) else _NONE, int(here.objects[0]) if mistaken else -1

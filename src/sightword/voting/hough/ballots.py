@@ -1,7 +1,6 @@
 """The single votes behind the strongest bins of the Hough spaces."""
 
 import numpy as np
-from scipy import ndimage
 
 from sightword.compute.jit import kernel
 from sightword.voting.hough.firings import Encoder, Firings
@@ -18,6 +17,8 @@ def list_votes(
     spaces: HoughSpaces, encoder: Encoder, firings: Firings, thresholds: np.ndarray
 ) -> Ballots:
     """The votes that reach an object's strongest bins, or any bin above its threshold."""
+    from scipy import ndimage  # slow to import, and detection never needs it
+
     links, bin_size = spaces.associations.links, spaces.associations.bin_size
     votes = spaces.votes(firings.binned(bin_size, spaces.n_words))
     floors = np.minimum(np.quantile(votes, 1 - _STRONGEST, (0, 1)), thresholds)

@@ -116,6 +116,14 @@ class HoughModel:
         parts = [part for part in parts if part.copies.any()]
         return HoughModel(left, self.settings, self.encoder, parts, self.fits[kept])
 
+    def renamed(self, names: tuple[str, ...]) -> HoughModel:
+        own = self.settings.bin_sizes
+        sizes = {new: own[old] for old, new in zip(self.names, names, strict=True) if old in own}
+        settings = self.settings.changed({"bin_sizes": sizes})
+        return HoughModel(
+            names, settings, self.encoder, [s.associations for s in self.spaces], self.fits
+        )
+
     def frame(self, image: np.ndarray, resolution: int) -> Frame:
         return Frame.within(image, resolution)
 

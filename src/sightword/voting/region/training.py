@@ -60,7 +60,7 @@ def _train_round(
 
     def begin(network: Network, sample: list[Lessons], power: float, steps: int) -> Descent:
         whitening = Whitening(Lessons.joined(sample).descriptors, power)
-        return Descent(network, new_words, taught, n_objects, whitening, steps, rng)
+        return Descent(network, new_words, taught, n_objects, whitening, steps, rng.spawn(1)[0])
 
     def plain(index: int) -> Lessons:
         scene, draws = composer.compose(index), np.random.default_rng([seed, index])

@@ -1,0 +1,42 @@
+"""Renaming an object, and stopping a false alarm."""
+
+import pytest
+from staging import ball, paste, table
+
+from sightword import Detector, SightwordError
+
+
+def test_a_renamed_object_is_found_under_its_new_name(detector, unseen, tmp_path):
+    old, path = unseen[0].names[0], unseen[0].path
+    before = detector.detect(path)
+    detector.rename(old, " new name").save(tmp_path / "model")
+    after = Detector.load(tmp_path / "model").detect(path)
+    assert after.names.tolist() == ["new name" if name == old else name for name in before.names]
+    assert "new name" in after.names
+
+
+@pytest.mark.parametrize("names", [("book", "sardines"), ("book", " "), ("nothing", "other")])
+def test_a_bad_rename_changes_nothing(detector, names):
+    before = detector.names
+    with pytest.raises(SightwordError):
+        detector.rename(*names)
+    assert detector.names == before
+
+
+def test_a_rejected_look_alike_stops_and_the_object_stays(one_shot, objects, tmp_path):
+    impostor, disc = objects["book"].copy(), ball("#3050d0")
+    paste(impostor, disc, (impostor.shape[1] / 2, impostor.shape[0] / 2), 0.6)
+    first, second = table(1), table(2)
+    box = paste(first, impostor, (200, 240))
+    paste(second, impostor, (170, 240), 0.8, 40)
+    paste(second, objects["book"], (470, 240), 0.8, -20)
+    assert one_shot.detect(second).counts() == {"book": 2}
+
+    names = one_shot.names
+    one_shot.reject(first, "book", box).save(tmp_path / "model")
+    corrected = Detector.load(tmp_path / "model")
+    found = corrected.detect(second)
+    assert len(corrected.detect(first)) == 0
+    assert found.counts() == {"book": 1} and found.xyxy[0, 0] > 320
+    assert corrected.names == [row["name"] for row in corrected.info()["objects"]] == names
+    assert len(corrected.remove("book").model.names) == len(names) - 1
