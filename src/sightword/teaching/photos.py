@@ -16,7 +16,7 @@ from sightword.progress import Progress, tracked
 from sightword.teaching.views import View, halvings
 from sightword.voting.examples import Example
 
-_MOST_PIXELS = 80_000_000  # of whole photos kept in memory
+_MOST_PIXELS = 60_000_000  # of whole photos kept in memory
 
 
 @dataclass(frozen=True, eq=False)

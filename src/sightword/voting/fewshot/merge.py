@@ -57,7 +57,9 @@ def merged(
         - 0.4 * np.log2(64 / sides).clip(0)  # small things are mistaken more easily
         + 0.6
     )
-    log_odds = np.logaddexp(by_pose, by_region) - offsets[every.objects]
+    # Pose evidence means the same for every object, so its threshold never drops far.
+    offset = offsets[every.objects]
+    log_odds = np.logaddexp(by_pose - offset.clip(-0.2), by_region - offset)
 
     kept = boxes.distinct(every.boxes, log_odds, every.objects, _SAME_COPY)
     impostors, kept = (

@@ -15,6 +15,7 @@ from sightword.voting.candidates import Candidates
 
 _FEWEST_SCENES = 48
 _QUIET = -2.2  # chance candidates below this in synthetic clutter stay below 0 in real photos
+_SILENT = -3.3  # below this the votes are faint for everything, and the threshold can drop
 _NONE = -6.0
 
 
@@ -60,7 +61,8 @@ def rehearse(
             if number in columns and boxes.sizes(box).min() > 20:
                 copies[columns[number]].append(_outcome(found, number, box))
 
-    offsets = (0.7 * (np.quantile(chance, 0.95, axis=0) - _QUIET)).clip(-0.2, 2)
+    loudest = np.quantile(chance, 0.95, axis=0)
+    offsets = 0.7 * ((loudest - _QUIET).clip(-0.3, 3) + (loudest - _SILENT).clip(-2, 0))
     shares, rivals = np.zeros(len(taught)), np.full(len(taught), -1)
     for column, outcomes in enumerate(copies):
         if outcomes:
