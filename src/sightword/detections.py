@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -55,6 +56,12 @@ class Detections:
     def counts(self) -> dict[str, int]:
         """How many of each object were found."""
         return dict(sorted(Counter(self.names.tolist()).items()))
+
+    def to_supervision(self, names: Sequence[str] | None = None) -> Any:
+        """As ``supervision.Detections``. Pass ``detector.names`` for class ids that never vary."""
+        from sightword.io.to_supervision import to_supervision
+
+        return to_supervision(self, names)
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """One JSON-ready dictionary per detection."""

@@ -142,10 +142,10 @@ def test_a_held_out_split_must_be_named(save, tmp_path, name):
     assert len(load_dataset(path)) == 1
 
 
-def test_several_splits_are_refused(save, tmp_path):
+def test_several_files_of_one_split_are_refused(save, tmp_path):
     save(document(), "train.json")
-    save(document(), "test.json")
-    with pytest.raises(DataError, match=r"several label files \(test.json, train.json\)"):
+    save(document(), "all.json")
+    with pytest.raises(DataError, match=r"several label files \(all.json, train.json\)"):
         load_dataset(tmp_path)
 
 

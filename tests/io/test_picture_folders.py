@@ -44,9 +44,8 @@ def test_camera_names_get_a_notice(tmp_path):
     ("names", "cause"),
     [
         ([], "no pictures"),
-        (["train/mug/a.jpg", "test/mug/a.jpg"], "splits"),
-        (["train/mug/a.jpg", "train/pen/a.jpg"], "splits"),
-        (["mug/train/a.jpg", "mug/Test/a.jpg"], "splits"),
+        (["train/a.jpg", "test/b.jpg"], "splits"),
+        (["test/mug/a.jpg"], "--split test"),
         (["images/a.jpg"], "no label file"),
     ],
 )
@@ -59,20 +58,16 @@ def test_a_split_can_be_named(tmp_path):
     assert load_dataset(make(tmp_path, "test/mug/a.jpg") / "test").names == ["mug"]
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "kind"),
-    [
-        ("a.xml", "<annotation><object/></annotation>", "Pascal VOC"),
-        ("a.txt", "\ufeff0 0.5 0.5 0.2 0.2\r\n", "YOLO"),
-        ("data.yaml", "train: images\nnames: [mug]\n", "YOLO"),
-        ("a.json", '{"shapes": [], "imagePath": "a.jpg"}', "LabelMe"),
-        ("boxes.csv", "file;class;xmin;ymin;xmax;ymax\na.jpg;mug;1;2;3;4\n", "CSV"),
-    ],
-)
-def test_unread_labels_are_never_ignored(tmp_path, name, text, kind):
-    (make(tmp_path, "a.jpg") / name).write_text(text, "utf-8")
-    with pytest.raises(DataError, match=f"{name}: {kind} labels are not supported"):
-        load_dataset(tmp_path)
+@pytest.mark.parametrize("layout", ["{}/mug/a.jpg", "mug/{}/a.jpg"])
+def test_splits_of_pictures(tmp_path, layout):
+    make(tmp_path, layout.format("train"), layout.format("Test"))
+    for options, split in [
+        ({}, "train"),
+        ({"split": "test"}, "Test"),
+        ({"held_out": True}, "Test"),
+    ]:
+        (sample,) = load_dataset(tmp_path, **options)
+        assert (sample.names, sample.path) == (("mug",), tmp_path / layout.format(split))
 
 
 def test_missing_data(tmp_path):

@@ -33,6 +33,10 @@ def detect(
     draw: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write pictures and videos with boxes here.")
     ] = None,
+    labels: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.json|DIR", help="Also write labels: COCO, or a YOLO folder."),
+    ] = None,
     min_score: options.MinScore = None,
     count: Annotated[
         bool, typer.Option("--count", help="Give the number of each object per image.")
@@ -57,6 +61,7 @@ def detect(
     from sightword.batches.runner import Workers, run_batch
     from sightword.batches.task import Item
     from sightword.cli.searching import Search, results_file
+    from sightword.io.prelabels import Prelabels
     from sightword.io.results import result_writer
     from sightword.io.sources import Live, is_video, picture_paths, refuse_overwrite, sort_sources
 
@@ -78,11 +83,16 @@ def detect(
         raise typer.Exit(1)
     if ids_from and has_video:
         raise SettingError("--ids-from applies to images only, not to video")
+    if labels and has_video:
+        raise SettingError("--labels applies to images only, not to video")
+    if labels and labels.resolve() in (path.resolve() for path in (output, draw) if path):
+        raise SettingError(f"{labels}: --labels needs a name of its own")
+    prelabels = Prelabels(labels, detector.names) if labels else None
     if track and not has_video:
         raise SettingError("--track needs a video, a camera or a stream")
     if has_video and (jobs is not None or scheduler):
         batch_options.note("only images are shared between workers; video runs in this process")
-    truth = options.load_data([ids_from]) if ids_from else None
+    truth = options.load_data([ids_from], held_out=True) if ids_from else None
     pictures = dict(zip(everything, picture_paths(everything, draw), strict=True)) if draw else {}
     if output:
         refuse_overwrite(output, [model, *named.files, *filter(None, [ids_from])])
@@ -92,7 +102,7 @@ def detect(
         _make_folder(draw)
 
     task = Detecting(detector, min_score, resolution)
-    search = Search(task, named, pictures, track, reconnect)
+    search = Search(task, named, pictures, track, reconnect, prelabels)
     items = [Item(path, pictures.get(path)) for path in images]
     with (
         Interrupts() as interrupts,
@@ -106,6 +116,8 @@ def detect(
             search.run(batch.outcomes, writer, interrupts, progress)
         if interrupts.status:
             raise batch_options.stopped(interrupts.status, batch.resumable)
+        if prelabels:
+            prelabels.save()
         batch.finish()
     if search.failed or named.errors:
         raise typer.Exit(1)

@@ -27,10 +27,13 @@ def evaluate(
     data: Annotated[Path, typer.Argument(metavar="DATA", help="A label file, or a folder.")],
     as_json: options.Json = False,
     resolution: options.Resolution = None,
+    split: options.Split = None,
+    skip_missing: options.SkipMissing = False,
     threads: options.Threads = None,
 ) -> None:
     """Measure a model on labelled photos that it was not trained on."""
-    detector, labelled = sightword.Detector.load(model), options.load_data([data])
+    detector = sightword.Detector.load(model)
+    labelled = options.load_data([data], split, skip_missing, held_out=True)
     with progress_bars() as progress:
         result = sightword.evaluate(detector, labelled, resolution=resolution, progress=progress)
     if result.unknown:

@@ -78,6 +78,8 @@ def train(
         Path | None, typer.Option(metavar="MODEL", help="Use this model's patches.")
     ] = None,
     seed: options.Seed = 0,
+    split: options.Split = None,
+    skip_missing: options.SkipMissing = False,
     threads: options.Threads = None,
 ) -> None:
     """Learn categories from a folder of pictures for each."""
@@ -85,7 +87,7 @@ def train(
     from sightword.io.atomic import locked
     from sightword.io.sources import refuse_overwrite
 
-    names, batch = read_categories(data), _Batch()
+    names, batch = read_categories(data, split, skip_missing, notify=batch_options.note), _Batch()
     refuse_overwrite(output, [data, *names, *filter(None, [patches])])
     model = sightword.HMAXClassifier(
         preset, n_patches, tuning=tuning, patches=patches, random_state=seed
@@ -141,6 +143,8 @@ def evaluate(
     matrix: Annotated[
         Path | None, typer.Option(metavar="FILE.csv", help="Write the confusion matrix here.")
     ] = None,
+    split: options.Split = None,
+    skip_missing: options.SkipMissing = False,
     threads: options.Threads = None,
 ) -> None:
     """Measure a model on pictures that it was not trained on."""
@@ -149,7 +153,8 @@ def evaluate(
     from sightword.io.atomic import atomic_write
     from sightword.io.sources import refuse_overwrite
 
-    classifier, names, batch = sightword.HMAXClassifier.load(model), read_categories(data), _Batch()
+    classifier, batch = sightword.HMAXClassifier.load(model), _Batch()
+    names = read_categories(data, split, skip_missing, held_out=True, notify=batch_options.note)
     if matrix:
         refuse_overwrite(matrix, [model, data, *names])
     if unknown := sorted({*names.values()} - {*map(str, classifier.classes_)}):

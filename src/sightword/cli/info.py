@@ -1,19 +1,73 @@
 """``info``."""
 
 import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
 
 import sightword
 from sightword.cli import options
-from sightword.cli.console import print_table
+from sightword.cli.console import print_table, say
+from sightword.errors import SettingError
 
 
-def info(model: options.Model, as_json: options.Json = False) -> None:
-    """Describe a model and its objects."""
-    facts = sightword.Detector.load(model).info()
+def info(
+    path: Annotated[
+        Path, typer.Argument(metavar="MODEL|DATA", help="A model file, a label file or a folder.")
+    ],
+    as_json: options.Json = False,
+    sheet: Annotated[
+        Path | None,
+        typer.Option(metavar="PICTURE", help="For data: draw a contact sheet with its boxes."),
+    ] = None,
+    split: options.Split = None,
+    skip_missing: options.SkipMissing = False,
+) -> None:
+    """Describe a model and its objects, or check a data set before training."""
+    if _is_data(path):
+        facts = _data_facts(path, sheet, split, skip_missing)
+        heading = (
+            f"{facts['images']} image(s), {facts['background_images']} of them without objects; "
+            f"{facts['boxes']} box(es), with their longer sides in pixels"
+        )
+    else:
+        facts = sightword.Detector.load(path).info()
+        if sheet or split or skip_missing:
+            raise SettingError("--sheet, --split and --skip-missing apply to data, not to a model")
+        heading = (
+            f"{len(facts['objects'])} object(s); preset {facts['preset']}, seed {facts['seed']}"
+        )
     if as_json:
         print(json.dumps(facts, indent=2))
         return
-    objects = facts["objects"]
-    print(f"{len(objects)} object(s); preset {facts['preset']}, seed {facts['seed']}")
-    if objects:
+    print(heading)
+    if objects := facts["objects"]:
         print_table(list(objects[0]), [list(row.values()) for row in objects])
+
+
+def _is_data(path: Path) -> bool:
+    from sightword.io.images import is_image_name
+    from sightword.io.labels.formats import LABEL_SUFFIXES, recognise
+    from sightword.io.model_file import starts_like_model
+
+    if not path.is_file():
+        return path.is_dir()
+    if path.suffix == ".sightword" or starts_like_model(path):
+        return False
+    return path.suffix.lower() in LABEL_SUFFIXES or is_image_name(path) or bool(recognise(path))
+
+
+def _data_facts(
+    path: Path, sheet: Path | None, split: str | None, skip_missing: bool
+) -> dict[str, Any]:
+    from sightword.io.images import write_image
+    from sightword.io.overview import contact_sheet, summarise
+    from sightword.io.sources import refuse_overwrite
+
+    data = options.load_data([path], split, skip_missing)
+    if sheet:
+        refuse_overwrite(sheet, [path, *(sample.path for sample in data)])
+        write_image(sheet, contact_sheet(data))
+        say(f"Wrote {sheet}")
+    return summarise(data)

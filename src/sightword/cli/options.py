@@ -18,6 +18,13 @@ Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A model file.")]
 Data = Annotated[
     list[Path], typer.Argument(metavar="DATA...", help="Label files, or folders of pictures.")
 ]
+Split = Annotated[
+    str | None,
+    typer.Option(metavar="train|val|test|all", help="The part of a divided data set to use."),
+]
+SkipMissing = Annotated[
+    bool, typer.Option("--skip-missing", help="Go on when labelled images are missing.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed and data give the same model.")]
 MinScore = Annotated[
@@ -41,9 +48,14 @@ Threads = Annotated[
 ]
 
 
-def load_data(paths: Sequence[Path]) -> Dataset:
+def load_data(
+    paths: Sequence[Path],
+    split: str | None = None,
+    skip_missing: bool = False,
+    held_out: bool = False,
+) -> Dataset:
     """Read DATA, and pass on what its reader has to say."""
-    data = sightword.load_dataset(*paths)
+    data = sightword.load_dataset(*paths, split=split, skip_missing=skip_missing, held_out=held_out)
     for notice in data.notices:
         say(f"note: {notice}")
     return data

@@ -14,6 +14,7 @@ from sightword.cli.console import complain
 from sightword.cli.interrupts import Interrupts
 from sightword.errors import OutputError, SightwordError
 from sightword.io.atomic import atomic_write
+from sightword.io.prelabels import Prelabels
 from sightword.io.results import ResultWriter
 from sightword.io.sources import Live, Sources, is_video
 from sightword.progress import Progress
@@ -30,6 +31,7 @@ class Search:
     pictures: Mapping[Path | Live, Path]
     track: bool
     reconnect: float
+    labels: Prelabels | None = None
     failed: bool = False
     _watches: list[Watch] = field(default_factory=list)
 
@@ -54,7 +56,10 @@ class Search:
                 elif isinstance(event[1], SightwordError):
                     self._report(event[1])
                 else:
-                    writer.write(str(event[0]), self.task.decode(event[1]))
+                    found = self.task.decode(event[1])
+                    writer.write(str(event[0]), found)
+                    if self.labels:
+                        self.labels.add(event[0], found)
 
     def _events(
         self, outcomes: Iterator[Outcome], progress: Progress

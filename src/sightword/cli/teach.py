@@ -53,6 +53,8 @@ def train(
             metavar="0.7,1,1.4", help="Show each image at these scales.", rich_help_panel=_PAPER
         ),
     ] = None,
+    split: options.Split = None,
+    skip_missing: options.SkipMissing = False,
     threads: options.Threads = None,
 ) -> None:
     """Learn objects from labelled photos, and write a model."""
@@ -67,10 +69,10 @@ def train(
     if effort is not None:
         settings["effort"] = effort
     detector = sightword.Detector(preset, seed, **settings)
-    labelled = options.load_data(data)
-    words_from = options.load_data([vocabulary]) if vocabulary else None
+    labelled = options.load_data(data, split, skip_missing)
+    words_from = options.load_data([vocabulary], None, skip_missing) if vocabulary else None
     images = [sample.path for sample in [*labelled, *(words_from or ())]]
-    refuse_overwrite(output, [*data, *filter(None, [vocabulary]), *images])
+    refuse_overwrite(output, [*data, *filter(None, [vocabulary]), *images, *labelled.label_files])
     started = time.perf_counter()
     with locked(output):
         with progress_bars() as progress:
@@ -79,9 +81,15 @@ def train(
     _report(detector, labelled.names, len(labelled), started, output)
 
 
-def add(model: options.Model, data: options.Data, threads: options.Threads = None) -> None:
+def add(
+    model: options.Model,
+    data: options.Data,
+    split: options.Split = None,
+    skip_missing: options.SkipMissing = False,
+    threads: options.Threads = None,
+) -> None:
     """Teach a model more objects, or more views of known ones."""
-    labelled = options.load_data(data)
+    labelled = options.load_data(data, split, skip_missing)
     started = time.perf_counter()
     with _editing(model) as detector, progress_bars() as progress:
         detector.add(labelled, progress=progress)

@@ -78,6 +78,7 @@ class Dataset:
     names : the objects that have at least one box, sorted.
     category_ids : the label file's own id for each name, if it has them.
     notices : one line for each thing that the user should know about how the labels were read.
+    label_files : the files that the labels came from.
     """
 
     def __init__(
@@ -85,6 +86,7 @@ class Dataset:
         samples: Iterable[Sample],
         category_ids: Mapping[str, int] | None = None,
         notices: Iterable[str] = (),
+        label_files: Iterable[Path] = (),
     ) -> None:
         self.samples = tuple(samples)
         for sample in self.samples:
@@ -93,6 +95,7 @@ class Dataset:
         self.names = sorted({name for sample in self.samples for name in sample.names})
         self.category_ids = dict(category_ids or {})
         self.notices = tuple(notices)
+        self.label_files = tuple(label_files)
 
     def __len__(self) -> int:
         return len(self.samples)

@@ -70,6 +70,12 @@ def read_model(path: str | os.PathLike[str], kind: str) -> tuple[dict, dict[str,
     return header["metadata"], arrays
 
 
+def starts_like_model(path: Path) -> bool:
+    """Whether a file begins as a model does, whole or not."""
+    start = _first_bytes(path)
+    return _KEY.encode() in start and start[8:9] == b"{"
+
+
 def checked(
     arrays: Mapping[str, np.ndarray],
     name: str,

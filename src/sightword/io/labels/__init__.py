@@ -3,33 +3,49 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
-from sightword.errors import DataError
+from sightword.errors import DataError, SettingError
 from sightword.io.dataset import Dataset
 from sightword.io.files import list_files
 from sightword.io.images import is_image_name
+from sightword.io.labels.assembly import assemble
 from sightword.io.labels.folders import read_folder, read_picture
 from sightword.io.labels.formats import LABEL_SUFFIXES, READABLE, LabelFormat, recognise
 from sightword.io.labels.merge import merge
 from sightword.io.labels.messages import listing
-from sightword.io.labels.splits import is_held_out
+from sightword.io.labels.pages import Labels
+from sightword.io.labels.splits import Choice, split_named
 
 __all__ = ["load_dataset"]
 
 
-def load_dataset(*paths: str | os.PathLike[str]) -> Dataset:
+def load_dataset(
+    *paths: str | os.PathLike[str],
+    split: str | None = None,
+    skip_missing: bool = False,
+    held_out: bool = False,
+) -> Dataset:
     """Load and merge label files, folders and single pictures.
 
     The format is recognised from the content. In a folder without labels, each picture shows
     one object, named by its subfolder (``mug/a.jpg``) or by its file (``mug.png``).
+
+    Parameters
+    ----------
+    split : "train", "val", "test" or "all". Without it, a divided set gives its training split.
+    skip_missing : go on, with a notice, when labelled images are missing.
+    held_out : without ``split``, prefer the test split, then the validation split.
     """
     if not paths:
         raise DataError("no data given: name a label file or a folder of pictures")
-    return merge([_load(path) for path in paths])
+    if split not in (None, "all") and not split_named(str(split)):
+        raise SettingError(f"split must be train, val, test or all, not {split!r}")
+    return merge([_load(path, Choice(split, held_out), skip_missing) for path in paths])
 
 
-def _load(source: str | os.PathLike[str]) -> Dataset:
+def _load(source: str | os.PathLike[str], choice: Choice, skip_missing: bool) -> Dataset:
     if not isinstance(source, str | os.PathLike):
         raise DataError(f"data is the path of a file or a folder, not {type(source).__name__}")
     path = Path(source)
@@ -37,42 +53,68 @@ def _load(source: str | os.PathLike[str]) -> Dataset:
         if source == "" or not path.exists():
             raise DataError(f"{source}: no such file or folder")
         if path.is_dir():
-            return _load_folder(path)
+            return _load_folder(path, choice, skip_missing)
         if is_image_name(path):
             return read_picture(path)
-        return _read(path, recognise(path))
+        if kind := recognise(path):
+            return _read(kind, [path], path, choice, skip_missing)
+        cause = "not a label file of a known format" if path.stat().st_size else "the file is empty"
+        known = ", ".join(kind.name for kind in READABLE)
+        raise DataError(f"{path}: {cause}; expected {known} with a header, or a folder")
     except OSError as error:
         raise DataError(f"{error.filename or path}: cannot read: {error.strerror}") from error
+    except MemoryError as error:
+        raise DataError(f"{path}: not enough memory to read the labels") from error
 
 
-def _read(path: Path, kind: LabelFormat | None) -> Dataset:
-    if kind is None:
-        cause = "not a label file of a known format" if path.stat().st_size else "the file is empty"
-        raise DataError(f"{path}: {cause}; expected {READABLE} labels")
-    if kind.read is None:
-        raise DataError(f"{path}: {kind.name} labels are not supported; export them as {READABLE}")
-    return kind.read(path)
-
-
-def _load_folder(folder: Path) -> Dataset:
+def _load_folder(folder: Path, choice: Choice, skip_missing: bool) -> Dataset:
     files = list_files(folder, recursive=True)
-    labels = {
-        path: kind
-        for path in files
-        if path.suffix.lower() in LABEL_SUFFIXES and (kind := recognise(path))
-    }
-    if not labels:
-        return read_folder(folder, [path for path in files if is_image_name(path)])
+    pictures = [path for path in files if is_image_name(path)]
+    found: dict[LabelFormat, list[Path]] = {}
+    for path in files:
+        if path.suffix.lower() in LABEL_SUFFIXES and (kind := recognise(path)):
+            found.setdefault(kind, []).append(path)
+    if not found:
+        return read_folder(folder, pictures, choice)
+    kind = next(kind for kind in (*READABLE, *found) if kind in found)
+    data = _read(kind, found.pop(kind), folder, choice, skip_missing)
+    if found:
+        others = listing(
+            [path.relative_to(folder) for paths in found.values() for path in paths], 3
+        )
+        data.notices += (f"{folder}: read the {kind.name} labels, and not those in {others}",)
+    used = {sample.path for sample in data}
+    homes = {path.parent for path in used}
+    if bare := [path.name for path in pictures if path.parent in homes and path not in used]:
+        data.notices += (f"{folder}: did not use {len(bare)} other image(s): {listing(bare, 3)}",)
+    return data
 
-    readable = [path for path, kind in labels.items() if kind.read]
-    if len(readable) > 1:
-        found = listing([path.relative_to(folder) for path in readable])
-        raise DataError(f"{folder}: holds several label files ({found}); name the one to use")
-    chosen = readable[0] if readable else next(iter(labels))
-    if readable and is_held_out(chosen.relative_to(folder)):
-        raise DataError(f"{chosen}: looks like a test or validation split; name the file to use it")
-    data = _read(chosen, labels.pop(chosen))
-    if labels:
-        others = listing([path.relative_to(folder) for path in labels])
-        data.notices += (f"{folder}: read {chosen.name}, and not the labels in {others}",)
+
+def _read(
+    kind: LabelFormat, files: Sequence[Path], given: Path, choice: Choice, skip_missing: bool
+) -> Dataset:
+    if kind.parts is None:
+        raise DataError(f"{files[0]}: {kind.name} labels are not supported; {kind.advice}")
+    parts = kind.parts(files, given)
+    used, notices = choice.among({part.split for part in parts}, given)
+    parts = [part for part in parts if part.split in used]
+    if kind.per_image:
+        labels = Labels(notices=notices)
+        for part in parts:
+            more = part.read()
+            labels.pages += more.pages
+            labels.notices += more.notices
+            labels.category_ids |= more.category_ids
+        if len(set(labels.category_ids.values())) < len(labels.category_ids):
+            labels.category_ids = {}  # folders with names of their own
+        data = assemble(labels, given, skip_missing)
+    else:
+        # Beside train.json, a file in no split may hold the test images too.
+        sources = list(dict.fromkeys(part.source for part in parts))
+        if len(sources) > (len(used) if choice.split == "all" else 1):
+            names = listing([path.relative_to(given) for path in sources])
+            raise DataError(f"{given}: holds several label files ({names}); name the one to use")
+        data = merge([assemble(part.read(), part.source, skip_missing) for part in parts])
+        data.notices = (*notices, *dict.fromkeys(data.notices))
+    data.label_files = tuple(files)
     return data

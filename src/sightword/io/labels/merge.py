@@ -33,7 +33,8 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
     category_ids = dict(pairs)
     if len(set(category_ids.values())) < len(pairs):
         category_ids = {}
-    return Dataset(samples, category_ids, [notice for part in parts for notice in part.notices])
+    notices = [notice for part in parts for notice in part.notices]
+    return Dataset(samples, category_ids, notices, [f for part in parts for f in part.label_files])
 
 
 def _union(first: Sample, second: Sample) -> Sample:

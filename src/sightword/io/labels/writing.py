@@ -1,0 +1,98 @@
+"""Write a data set as COCO or YOLO labels, which `load_dataset` and labelling tools read."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sightword.io.atomic import atomic_write
+from sightword.io.dataset import Dataset
+from sightword.io.images import image_size
+from sightword.io.text import printable
+
+
+def write_coco(path: str | os.PathLike[str], data: Dataset, names: Iterable[str] = ()) -> None:
+    """Write one COCO file atomically, with image paths relative to it.
+
+    The data set's own ids are kept. ``names`` are more categories, which need have no box.
+    """
+    ids = dict(data.category_ids)
+    spare = count(max(ids.values(), default=0) + 1)
+    wanted = [*names, *data.names] or ["ignore"] * any(len(sample.ignore) for sample in data)
+    ids |= {name: next(spare) for name in dict.fromkeys(wanted) if name not in ids}
+    image_ids = [sample.image_id for sample in data]
+    if None in image_ids or len(set(image_ids)) < len(image_ids):
+        image_ids = list(range(1, len(data) + 1))
+    home = Path(path).parent.resolve()
+    images: list[dict[str, Any]] = []
+    annotations: list[dict[str, Any]] = []
+    for image_id, sample in zip(image_ids, data, strict=True):
+        width, height = image_size(sample.path)
+        name = _relative(sample.path.parent.resolve() / sample.path.name, home)
+        images.append({"id": image_id, "file_name": name, "width": width, "height": height})
+        outlines = sample.polygons or [()] * len(sample.names)
+        rows = zip(sample.names, sample.xyxy, outlines, strict=True)
+        entries = [_annotation(ids[name], box, parts, crowd=0) for name, box, parts in rows]
+        entries += [_annotation(min(ids.values()), box, (), crowd=1) for box in sample.ignore]
+        for entry in entries:
+            annotations.append({"id": len(annotations) + 1, "image_id": image_id} | entry)
+    categories = [{"id": number, "name": name} for name, number in ids.items()]
+    with atomic_write(path, "w") as stream:
+        document = {"images": images, "annotations": annotations, "categories": categories}
+        json.dump({"info": {}} | document, stream)
+
+
+def write_yolo(folder: str | os.PathLike[str], data: Dataset, names: Iterable[str] = ()) -> None:
+    """Write ``data.yaml``, ``labels/`` and, since YOLO pairs files by path, copies in ``images/``.
+
+    Only boxes are written, cut to the image. Classes are numbered in the order of ``names``.
+    """
+    import yaml
+
+    folder = Path(folder)
+    numbers = {name: i for i, name in enumerate(dict.fromkeys([*names, *data.names]))}
+    taken = {"classes"}
+    for sample in data:
+        stems = (f"{sample.path.stem}-{n}" if n > 1 else sample.path.stem for n in count(1))
+        stem = next(stem for stem in stems if stem.casefold() not in taken)
+        taken.add(stem.casefold())
+        corners = (sample.xyxy.reshape(-1, 2, 2) / image_size(sample.path)).clip(0, 1)
+        rows = np.hstack([corners.mean(axis=1), corners[:, 1] - corners[:, 0]])
+        copy = folder / "images" / f"{stem}{sample.path.suffix}"
+        with sample.path.open("rb") as source, atomic_write(copy) as stream:
+            shutil.copyfileobj(source, stream)
+        with atomic_write(folder / "labels" / f"{stem}.txt", "w") as stream:
+            for name, row in zip(sample.names, rows, strict=True):
+                print(numbers[name], *(f"{value:.6f}" for value in row), file=stream)
+    with atomic_write(folder / "labels" / "classes.txt", "w") as stream:
+        stream.writelines(f"{printable(name)}\n" for name in numbers)
+    with atomic_write(folder / "data.yaml", "w") as stream:
+        config = {"train": "images", "val": "images", "names": dict(enumerate(numbers))}
+        yaml.safe_dump(config, stream, allow_unicode=True, sort_keys=False)
+
+
+def _relative(image: Path, home: Path) -> str:
+    try:
+        return Path(os.path.relpath(image, home)).as_posix()
+    except ValueError:  # another drive
+        return image.as_posix()
+
+
+def _annotation(
+    category: int, box: np.ndarray, polygons: Iterable[np.ndarray], crowd: int
+) -> dict[str, Any]:
+    x0, y0, x1, y1 = box.tolist()
+    return {
+        "category_id": category,
+        "bbox": [round(value, 3) for value in (x0, y0, x1 - x0, y1 - y0)],
+        "area": round((x1 - x0) * (y1 - y0), 3),
+        "segmentation": [part.astype(float).round(3).ravel().tolist() for part in polygons],
+        "iscrowd": crowd,
+    }

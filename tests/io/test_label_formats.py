@@ -1,0 +1,267 @@
+"""The same boxes, written as each tool writes them."""
+
+import base64
+import json
+import os
+import random
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from sightword import Dataset, Sample, SightwordError, load_dataset, read_image
+from sightword.errors import DataError
+from sightword.io.labels.writing import write_coco, write_yolo
+
+BOX = [2, 4, 12, 10]
+
+
+def voc(name, box, size, more=""):
+    tags = zip(("xmin", "ymin", "xmax", "ymax"), box, strict=True)
+    corners = "".join(f"<{tag}>{value}</{tag}>" for tag, value in tags)
+    return {
+        "a.xml": f"<annotation><filename>a.png</filename><path>C:\\old\\a.png</path>\n"
+        f"<size><width>{size[0]}</width><height>{size[1]}</height></size>\n"
+        f"<object><name>{name}</name>{more}<bndbox>{corners}</bndbox></object></annotation>"
+    }
+
+
+def yolo(name, box, size):
+    low, high = np.reshape(box, (2, 2)) / size
+    row = " ".join(map(str, [1, *(low + high) / 2, *(high - low)]))
+    return {"a.txt": f"{row}\n", "classes.txt": f"other\n{name}\n"}
+
+
+def labelme(name, box, size, shapes=(), **more):
+    shape = {"label": name, "shape_type": "rectangle", "points": [box[2:], box[:2]]}
+    top = {"imagePath": "..\\old\\a.png", "imageWidth": size[0], "imageHeight": size[1]}
+    return {"a.json": json.dumps(top | {"shapes": shapes or [shape]} | more)}
+
+
+def cvat(name, box, size, more=""):
+    return {
+        "labels.xml": f'<annotations><image name="a.png" width="{size[0]}" height="{size[1]}">\n'
+        f'<box label="{name}" xtl="{box[0]}" ytl="{box[1]}" xbr="{box[2]}" ybr="{box[3]}" {more}/>'
+        "</image></annotations>"
+    }
+
+
+def studio(name, box, size, rotation=0):
+    def annotation(label, day):
+        low, high = np.reshape(box, (2, 2)) / size * 100
+        value = dict(zip(("x", "y", "width", "height"), [*low, *(high - low)], strict=True))
+        value |= {"rectanglelabels": [label], "rotation": rotation}
+        result = {"from_name": "l", "to_name": "image", "value": value}
+        result |= {"original_width": size[0], "original_height": size[1]}
+        return {"result": [result], "updated_at": f"2024-05-0{day}T10:00:00Z"}
+
+    annotations = [annotation(name, 2), annotation("older", 1)]
+    task = {"data": {"image": "/data/upload/3/0a1b2c3d-a.png"}, "annotations": annotations}
+    return {"labels.json": json.dumps([task])}
+
+
+def table(name, box, size):
+    row = ",".join(map(str, ["a.png", *size, name, *box]))
+    return {"labels.csv": f"filename,width,height,class,xmin,ymin,xmax,ymax\n{row}\n"}
+
+
+FORMATS = [voc, yolo, labelme, cvat, studio, table]
+
+
+def save(folder, files, images=("a.png",), size=(40, 30)):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+    for name in images:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.new("RGB", size).save(folder / name)
+    return folder
+
+
+def assert_holds(data, name, box):
+    (sample,) = data
+    assert sample.names == (name,) and sample.xyxy[0] == pytest.approx(box, abs=1e-3)
+
+
+@pytest.mark.parametrize("write", FORMATS)
+def test_any_box_comes_back(tmp_path, write, rng):
+    for trial in range(12):
+        size = rng.integers(20, 90, 2).tolist()
+        low = rng.uniform(0, 9, 2).round(2)
+        box = [*low.tolist(), *(low + rng.uniform(2, 11, 2)).round(2).tolist()]
+        name = ["café", "no", "007", "=1+1", "../x", "茶 cup"][trial % 6]
+        files = write(name, box, size)
+        if trial % 2:
+            files = {k: "\ufeff" + v.replace("\n", "\r\n") + "\r\n\r\n" for k, v in files.items()}
+        save(tmp_path, files, size=size)
+        assert_holds(load_dataset(tmp_path), name, box)
+        assert_holds(load_dataset(tmp_path / next(iter(files))), name, box)
+
+
+@pytest.mark.parametrize("write", FORMATS)
+def test_any_damage_loads_or_gets_one_line(tmp_path, write):
+    rng, files = random.Random(0), write("mug", BOX, (40, 30))
+    name, text = next(iter(files.items()))
+    tokens = re.findall(r'"[^"]*"|[\w.]+|.', text, re.DOTALL)
+    junk = ["", "null", "[]", "{}", '""', "-1", "1e999", "nan", "x", "[[1]]", "\n", '"', "\0", "0"]
+    save(tmp_path, files)
+    for _ in range(200):
+        damaged = list(tokens)
+        damaged[rng.randrange(len(tokens))] = rng.choice(junk)
+        (tmp_path / name).write_text("".join(damaged))
+        try:
+            assert all(np.isfinite(sample.xyxy).all() for sample in load_dataset(tmp_path / name))
+        except SightwordError as error:
+            assert str(error).startswith(str(tmp_path)) and "\n" not in str(error)
+
+
+@pytest.mark.parametrize("write", FORMATS)
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_boxes_land_on_the_object_in_a_turned_photo(tmp_path, write, orientation):
+    stored, exif = np.zeros((30, 40), np.uint8), Image.Exif()
+    stored[4:10, 2:12], exif[274] = 255, orientation
+    Image.fromarray(stored).save(tmp_path / "a.png", exif=exif)
+    upright = Image.fromarray(read_image(tmp_path / "a.png"))
+    drawn = [(list(upright.getbbox()), upright.size)]
+    drawn += [(BOX, (40, 30))] if orientation > 4 and write is not yolo else []
+    for box, size in drawn:
+        data = load_dataset(save(tmp_path, write("mug", box, size), ()))
+        assert_holds(data, "mug", upright.getbbox())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "May\n\nImage;Label;X Min;Y Min;X Max;Y Max\n;;;;;\nC:\\x\\A.PNG;mug;2,0;4;12,00;10\n",
+        "image\tclass\tx\ty\twidth\theight\na\tmug\t2\t4\t10\t6\n",
+        "file,name,cx,cy,w,h\na.png,mug,0.175,0.233333,0.25,0.2\n",
+        'file,name,xywh\na.png,mug,"[2, 4, 10, 6]"\n',
+    ],
+)
+def test_tables_as_people_save_them(tmp_path, text):
+    assert_holds(load_dataset(save(tmp_path, {"boxes.csv": text})), "mug", BOX)
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        (table("mug", [2, 4, '"1,234"', 10], (40, 30)), "csv: line 2: 1,234 may be"),
+        (table("mug", [2, 4, "", 10], (40, 30)), "csv: line 2: .*four numbers"),
+        (table("mug", [12, 4, 2, 10], (40, 30)), "csv: line 2: .*negative"),
+        (voc("mug", [2, 4, "x", 10], (40, 30)), "xml: line 3: .*must be numbers"),
+        (voc("mug", BOX, (80, 60)), "80x60, but it is 40x30"),
+        (cvat("mug", [50, 4, 60, 10], (40, 30)), "xml: line 2: .*wholly outside"),
+        ({"a.txt": "0 .5 .5 .1 .1\n3 .5 .5 .1 .1", "classes.txt": "mug"}, "txt: line 2: class 3"),
+        ({"a.txt": "0 20 15 10 10"}, "txt: line 1: .*fractions"),
+        ({"a.xml": '<!DOCTYPE a [<!ENTITY e "x">]><annotation>&e;</annotation>'}, "entities"),
+        ({"a.xml": "<annotation>" + "<a>" * 200}, "nested over 100"),
+        ({"a.json": '{"shapes": ' + "[" * 10**5 + '"imagePath":'}, "nested too deeply"),
+        ({"data.yaml": "names: " + "[" * 600}, "nested too deeply"),
+        ({"a.xml": "<annotations><track/></annotations>"}, "CVAT for images"),
+        ({"via.json": '{"shape_attributes": {}}'}, "VIA .*COCO"),
+    ],
+)
+def test_errors_say_where_and_why(tmp_path, files, cause):
+    with pytest.raises(DataError, match=cause):
+        load_dataset(save(tmp_path, files))
+
+
+def test_a_huge_file_is_refused_unread(tmp_path):
+    with (tmp_path / "labels.json").open("wb") as file:
+        file.truncate(2**30 + 1)
+    with pytest.raises(DataError, match="over the limit"):
+        load_dataset(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("files", "box"),
+    [
+        (cvat("mug", BOX, (40, 30), 'rotation="90"'), [4, 2, 10, 12]),
+        (studio("mug", [20, 4, 30, 10], (40, 30), 90), [14, 4, 20, 14]),
+    ],
+)
+def test_turned_boxes_keep_their_outline(tmp_path, files, box):
+    data = load_dataset(save(tmp_path, files))
+    assert_holds(data, "mug", box)
+    assert data[0].polygons[0][0].shape == (4, 2)
+
+
+def test_groups_lines_and_ignored_regions(tmp_path):
+    shapes = [
+        {"label": "mug", "points": [[2, 4], [5, 4], [5, 8]], "group_id": 1},
+        {"label": "mug", "points": [[8, 4], [12, 4], [12, 10]], "group_id": 1},
+        {"label": "__ignore__", "points": [[20, 20], [25, 20], [25, 25]]},
+        {"label": "edge", "points": [[1, 1], [9, 9]], "shape_type": "line"},
+    ]
+    data = load_dataset(save(tmp_path, labelme("", BOX, (40, 30), shapes)))
+    assert_holds(data, "mug", BOX)
+    assert len(data[0].polygons[0]) == 2 and data[0].ignore.tolist() == [[20, 20, 25, 25]]
+    assert "1 annotation(s) with no area" in data.notices[0]
+    save(tmp_path, voc("mug", BOX, (40, 30), "<difficult>1</difficult>"))
+    assert load_dataset(tmp_path / "a.xml")[0].ignore.tolist() == [BOX]
+
+
+def test_an_embedded_image_stands_in(tmp_path):
+    image = save(tmp_path, {}) / "a.png"
+    content = base64.b64encode(image.read_bytes()).decode()
+    image.unlink()
+    save(tmp_path, labelme("mug", BOX, (40, 30), imageData=content), ())
+    assert_holds(load_dataset(tmp_path), "mug", BOX)
+
+
+def test_the_newest_file_of_an_image_counts(tmp_path):
+    save(tmp_path, voc("new", BOX, (40, 30)) | {"b.xml": voc("old", BOX, (40, 30))["a.xml"]})
+    os.utime(tmp_path / "b.xml", (1, 1))
+    data = load_dataset(tmp_path)
+    assert data.names == ["new"] and "newest" in data.notices[0]
+
+
+def test_roboflow_splits_and_missing_images(tmp_path):
+    splits = ("train", "valid", "test")
+    files = {f"{split}/labels/a.txt": f"{i} .5 .5 .2 .2" for i, split in enumerate(splits)}
+    files["data.yaml"] = "train: ../train/images\nval: ../valid/images\ntest: ../test/images\n"
+    files["data.yaml"] += "names: [no, 007, pen]"
+    save(tmp_path, files, [*(f"{split}/images/a.png" for split in splits), "train/images/bare.png"])
+    for path in (tmp_path, tmp_path / "data.yaml"):
+        data = load_dataset(path)
+        assert (data.names, len(data)) == (["no"], 2) and "not val or test" in data.notices[0]
+        assert load_dataset(path, split="valid").names == ["007"]
+        assert load_dataset(path, held_out=True).names == ["pen"]
+        assert len(load_dataset(path, split="all")) == 4
+    assert load_dataset(tmp_path / "test").names == ["pen"]
+    (tmp_path / "train/images/a.png").unlink()
+    with pytest.raises(DataError, match="1 of 2 images are missing: a; --skip-missing"):
+        load_dataset(tmp_path)
+    assert "missing: a" in load_dataset(tmp_path, skip_missing=True).notices[-1]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"boxes.csv": "file,class,x0,y0,x1,y1,split\na,mug,1,1,5,5,train\nb,pen,1,1,5,5,test\n"},
+        {
+            "Annotations/a.xml": voc("mug", BOX, (40, 30))["a.xml"],
+            "Annotations/b.xml": voc("pen", BOX, (40, 30))["a.xml"],
+            "ImageSets/Main/test.txt": "b\n",
+        },
+    ],
+)
+def test_splits_that_the_labels_state(tmp_path, files):
+    save(tmp_path, files, ["JPEGImages/a.png", "JPEGImages/b.png"])
+    assert load_dataset(tmp_path).names == ["mug"]
+    assert load_dataset(tmp_path, split="test").names == ["pen"]
+    with pytest.raises(DataError, match="has no split 'val'"):
+        load_dataset(tmp_path, split="val")
+
+
+@pytest.mark.parametrize(("write", "target"), [(write_coco, "out/l.json"), (write_yolo, "out")])
+def test_written_labels_are_read_back(tmp_path, write, target):
+    images = ["x/a.png", "y/a.png", "y/classes.png"]
+    save(tmp_path, {}, images)
+    names = [["../x"], ["no"], []]
+    samples = [Sample(tmp_path / i, n, [BOX] * len(n)) for i, n in zip(images, names, strict=True)]
+    write(tmp_path / target, Dataset(samples), ["unseen"])
+    back = sorted(load_dataset(tmp_path / target), key=lambda sample: sample.names)
+    assert [sample.names for sample in back] == [(), ("../x",), ("no",)]
+    assert back[1].xyxy[0] == pytest.approx(BOX, abs=1e-3)
