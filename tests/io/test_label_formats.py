@@ -265,3 +265,13 @@ def test_written_labels_are_read_back(tmp_path, write, target):
     back = sorted(load_dataset(tmp_path / target), key=lambda sample: sample.names)
     assert [sample.names for sample in back] == [(), ("../x",), ("no",)]
     assert back[1].xyxy[0] == pytest.approx(BOX, abs=1e-3)
+
+
+def test_doubtful_folders_get_a_word(tmp_path):
+    header = "file,class,xmin,ymin,xmax,ymax\n"
+    assert "empty l.csv" in load_dataset(save(tmp_path, {"l.csv": ""})).notices[0]
+    with pytest.raises(DataError, match="lists no images"):
+        load_dataset(save(tmp_path, {"l.csv": header}))
+    rows = "a.png,pen,1,1,5,5\na.png,Pen,2,2,6,6\nTotal,,3,3,11,11\n"
+    remarks, spellings = load_dataset(save(tmp_path, {"l.csv": header + rows})).notices
+    assert "line(s) 4" in remarks and "'Pen' and 'pen'" in spellings

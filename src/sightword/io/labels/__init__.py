@@ -75,7 +75,14 @@ def _load_folder(folder: Path, choice: Choice, skip_missing: bool) -> Dataset:
         if path.suffix.lower() in LABEL_SUFFIXES and (kind := recognise(path)):
             found.setdefault(kind, []).append(path)
     if not found:
-        return read_folder(folder, pictures, choice)
+        data = read_folder(folder, pictures, choice)
+        texts = [path for path in files if path.suffix.lower() in LABEL_SUFFIXES]
+        if empty := [path.name for path in texts if path.is_file() and not path.stat().st_size]:
+            data.notices += (
+                f"{folder}: found no labels in the empty {listing(empty, 3)}, "
+                "so took each picture as one object",
+            )
+        return data
     kind = next(kind for kind in (*READABLE, *found) if kind in found)
     data = _read(kind, found.pop(kind), folder, choice, skip_missing)
     if found:

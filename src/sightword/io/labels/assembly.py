@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import tempfile
+import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path, PureWindowsPath
@@ -40,6 +41,11 @@ def assemble(labels: Labels, where: Path, skip_missing: bool) -> Dataset:
         "took them as upright, which info --sheet lets you check": sum(d for _, d in placed),
     }
     notes += [text.format(count) for text, count in counts.items() if count]
+    spellings: dict[str, list[str]] = {}
+    for name in sorted({shape.name for shape in solid}):
+        key = unicodedata.normalize("NFKC", name).casefold().strip(".")
+        spellings.setdefault(key, []).append(repr(name))
+    notes += [f"{' and '.join(s)} are different objects" for s in spellings.values() if len(s) > 1]
     notices = [*dict.fromkeys(labels.notices), *(f"{where}: {note}" for note in notes)]
     return Dataset([sample for sample, _ in placed], labels.category_ids, notices)
 

@@ -105,6 +105,7 @@ _SIGNS = (
     ),
     (YOLO, (rb"\A\W{0,99}(#.*\s+)?\d+(\.0*)?([ \t]+-?[\d.][\d.,eE+-]*){4}",)),
     (CSV, (_CSV_HEADER, rb"\d[\" ]{0,9}[,;\t| ][\" ]{0,9}-?\d")),
+    (CSV, (_CSV_HEADER, rb"(?i)\A.{0,999}\by[_ ]?(min|[01]|center)\b")),  # a header alone
     (LabelFormat("Create ML"), (rb'"annotations?"\s*:', rb'"coordinates"\s*:')),
 )
 

@@ -129,6 +129,12 @@ def _rows(path: Path) -> tuple[dict[int, Row], list[str], str, Labels]:
                 if re.search(r"\d[,;\t|]\s*\d", filled[0]):
                     raise DataError(f"{path}: line {line}: the whole row is in one cell")
                 remarks.append(line)
+            elif (
+                _heading(filled[0]) in ("total", "sum")
+                and not all(cells[: len(headings)])
+                and not any(is_image_name(Path(cell)) for cell in filled)
+            ):
+                remarks.append(line)
             elif any(cells[len(headings) :]):
                 raise DataError(f"{path}: line {line}: more cells than the header has")
             else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from sightword.io.labels.parsing import numbers
@@ -26,7 +27,7 @@ def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
 
 def cell_number(cell: str, mark: str | None) -> float:
     """``mark`` is from `decimal_mark`: empty where a point is safe to assume and a comma is not."""
-    text = cell.translate(_SPACING)
+    text = unicodedata.normalize("NFKC", cell).translate(_SPACING)
     if _EITHER.fullmatch(text):
         if mark is None or (not mark and "," in text):
             raise ValueError(f"{cell} may be a fraction or thousands; save it without separators")
