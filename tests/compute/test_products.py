@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sightword.compute.lanes import WIDTH
 from sightword.compute.products import Linear
 
 SHAPES = [(0, 3, 5), (1, 1, 1), (5, 2, 15), (6, 40, 16), (7, 9, 17), (48, 5, 33), (101, 40, 500)]
@@ -49,19 +48,6 @@ def test_largest(rng, shape, k):
 def test_ties_go_to_the_first_columns():
     columns, _ = Linear(np.ones((2, 40))).largest(np.ones((1, 2)), 3)
     assert columns.tolist() == [[0, 1, 2]]
-
-
-@pytest.mark.parametrize("k", [1, 6, 40])
-def test_largest_among_looks_only_at_each_rows_groups(rng, k):
-    x, weights, bias = problem(rng, 150, 7, 7 * WIDTH - 3)
-    bounds = np.array([0, 1, 1, 4, 5, 7])  # one group is empty
-    groups = np.argsort(rng.random((len(x), 5)))[:, :2].astype(np.int32)
-    linear = Linear(weights, bias)
-    columns, _ = linear.largest_among(x, k, bounds, groups)
-    group_of = np.repeat(np.arange(5), np.diff(bounds) * WIDTH)
-    for found, outputs, probed in zip(columns, linear(x), groups, strict=True):
-        expected = [column for column in np.argsort(-outputs) if group_of[column] in probed]
-        assert found.tolist() == (expected + [-1] * k)[:k]
 
 
 def test_shapes_that_a_kernel_would_overrun_are_refused():

@@ -9,12 +9,16 @@ from sightword.voting.vocabulary import Vocabulary
 
 @pytest.fixture
 def vectors(rng):
-    return rng.standard_normal((400, 12), np.float32)
+    return np.rint(rng.standard_normal((400, 13), np.float32) * 25) / 25
 
 
 @pytest.fixture
 def queries(rng):
-    return rng.standard_normal((150, 12), np.float32)
+    return rng.standard_normal((150, 13), np.float32)
+
+
+def indexed(vectors, vocabulary):
+    return InvertedIndex(np.rint(vectors * 25).astype(np.int8), 1 / 25, vocabulary)
 
 
 def test_nearest_words_are_exact(vectors, queries):
@@ -24,8 +28,8 @@ def test_nearest_words_are_exact(vectors, queries):
 
 
 def test_an_index_with_all_probes_is_exact(vectors, queries):
-    unused = np.full((1, 12), 50, np.float32)
-    index = InvertedIndex(vectors, Vocabulary(np.concatenate([unused, vectors[:9]])))
+    unused = np.full((1, 13), 50, np.float32)
+    index = indexed(vectors, Vocabulary(np.concatenate([unused, vectors[:9]])))
     rows, distances = index.search(queries, 6, probes=10)
     exact = cdist(queries, vectors, "sqeuclidean")
     assert_array_equal(rows, exact.argsort()[:, :6])
@@ -33,12 +37,12 @@ def test_an_index_with_all_probes_is_exact(vectors, queries):
 
 
 def test_one_probe_finds_a_stored_vector(vectors):
-    rows, _ = InvertedIndex(vectors, Vocabulary(vectors[:9])).search(vectors, 1, probes=1)
+    rows, _ = indexed(vectors, Vocabulary(vectors[:9])).search(vectors, 1, probes=1)
     assert_array_equal(rows[:, 0], np.arange(len(vectors)))
 
 
 def test_missing_neighbours_are_marked(vectors):
-    rows, _ = InvertedIndex(vectors[:2], Vocabulary(vectors[:1])).search(vectors[1:2], 4, probes=1)
+    rows, _ = indexed(vectors[:2], Vocabulary(vectors[:1])).search(vectors[1:2], 4, probes=1)
     assert rows.tolist() == [[1, 0, -1, -1]]
 
 

@@ -66,6 +66,22 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 
 
 @_intrinsic
+def load_bytes(typing: Any, array: Any, index: Any) -> Any:
+    """The same from an int8 array."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, signature, args)
+        small = ir.VectorType(ir.IntType(8), WIDTH).as_pointer()
+        return builder.sitofp(builder.load(builder.bitcast(address, small), align=1), _VECTOR)
+
+    return (
+        (_LANES(array, types.intp), emit)
+        if array.dtype == types.int8 and array.layout == "C"
+        else None
+    )
+
+
+@_intrinsic
 def load_one(typing: Any, array: Any, index: Any) -> Any:
     """The value at index, in every lane."""
 
@@ -94,6 +110,14 @@ def repeat(typing: Any, value: Any) -> Any:
 
 
 @_intrinsic
+def lane(typing: Any, value: Any, index: Any) -> Any:
+    """One of the sixteen."""
+    return types.float32(_LANES, types.intp), lambda _, builder, __, args: builder.extract_element(
+        *args
+    )
+
+
+@_intrinsic
 def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c."""
     return _LANES(a, b, c), lambda _, builder, __, args: _call(builder, "llvm.fmuladd", args)
@@ -111,6 +135,7 @@ def _greater_bits(builder: Any, a: Any, b: Any) -> Any:
     return builder.zext(bits, ir.IntType(64))
 
 
+add = _binary(lambda builder, a, b: builder.fadd(a, b))
 maximum = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 greater_bits = _binary(_greater_bits, types.int64)
 """An integer whose bit i is set where lane i of a exceeds that of b."""

@@ -10,6 +10,7 @@ from sightword.compute.jit import kernel
 from sightword.compute.lanes import (
     WIDTH,
     greater_bits,
+    lane,
     load,
     load_one,
     maximum,
@@ -51,22 +52,9 @@ class Linear:
 
     def largest(self, x: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The columns and values of each row's k largest outputs, largest first."""
-        one_group = np.array([0, len(self._panels)])
-        return self.largest_among(
-            x, min(k, self.n_outputs), one_group, np.zeros((len(x), 1), np.int32)
-        )
-
-    def largest_among(
-        self, x: np.ndarray, k: int, bounds: np.ndarray, groups: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The same, where row i looks only at the groups ``groups[i]``, likeliest first.
-
-        Group g is the panels from ``bounds[g]`` to ``bounds[g + 1]``. Where a row sees fewer than
-        k columns, the rest are -1.
-        """
-        if k < 1:
+        if min(k, self.n_outputs) < 1:
             raise ValueError("there must be at least one output to look for")
-        return _largest(*self._rows(x), self._panels, self._bias, k, bounds, groups)
+        return _largest(*self._rows(x), self._panels, self._bias, min(k, self.n_outputs))
 
     def _rows(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         if x.shape[1] != self.n_inputs:
@@ -179,86 +167,51 @@ def _largest(
     panels: np.ndarray,
     bias: np.ndarray,
     k: int,
-    bounds: np.ndarray,
-    groups: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     best = np.full((len(starts), k), LOWEST, np.float32)
     where = np.full((len(starts), k), -1, np.int32)
-    stride = WIDTH * np.diff(bounds).max()
-    sums, tops = np.empty((_BLOCK, stride), np.float32), np.empty(WIDTH, np.float32)
-    block = np.empty(_BLOCK, np.int64)
-    # Every row's likeliest group goes first: after it, few outputs are large enough to insert.
-    for probes in (groups[:, :1], groups[:, 1:]):
-        ends, members = _rows_by_group(probes, len(bounds) - 1)
-        for group in range(len(bounds) - 1):
-            first, width = bounds[group], WIDTH * (bounds[group + 1] - bounds[group])
-            for begin in range(ends[group], ends[group + 1] if width else 0, _BLOCK):
-                count = min(_BLOCK, ends[group + 1] - begin)
-                for i in range(_BLOCK):
-                    block[i] = starts[members[begin + min(i, count - 1)]]
-                for panel in range(first, bounds[group + 1]):
-                    at = (panel - first) * WIDTH
-                    _strip(
-                        values,
-                        block,
-                        0,
-                        count,
-                        columns,
-                        panels,
-                        panel,
-                        bias,
-                        LOWEST,
-                        sums,
-                        at,
-                        stride,
-                    )
-                for i in range(count):
-                    row = members[begin + i]
-                    floor = best[row, k - 1]
-                    if floor == LOWEST:
-                        floor = _floor(sums, i * stride, width, k, tops)
-                    for column in range(0, width, WIDTH):
-                        passing = greater_bits(load(sums, i * stride + column), repeat(floor))
-                        while passing:
-                            found = column + trailing_zeros(passing)
-                            passing &= passing - 1
-                            value, slot = sums[i, found], k - 1
-                            if value <= best[row, slot]:
-                                continue
-                            while slot and best[row, slot - 1] < value:
-                                best[row, slot] = best[row, slot - 1]
-                                where[row, slot] = where[row, slot - 1]
-                                slot -= 1
-                            best[row, slot], where[row, slot] = value, first * WIDTH + found
+    starts, width = _whole_tiles(starts), len(bias)
+    sums = np.empty(_BLOCK * width, np.float32)
+    for block in range(0, len(starts), _BLOCK):
+        stop = min(block + _BLOCK, len(starts))
+        for panel in range(len(panels)):
+            at = panel * WIDTH
+            _strip(
+                values, starts, block, stop, columns, panels, panel, bias, LOWEST, sums, at, width
+            )
+        for row in range(block, min(stop, len(best))):
+            keep_largest(sums, (row - block) * width, width, 0, best, where, row)
     return where, best
 
 
 @kernel
-def _rows_by_group(groups: np.ndarray, n_groups: int) -> tuple[np.ndarray, np.ndarray]:
-    ends = np.zeros(n_groups + 2, np.int64)
-    for row in range(len(groups)):
-        for probe in range(groups.shape[1]):
-            ends[groups[row, probe] + 2] += 1
-    ends, members = ends.cumsum(), np.empty(groups.size, np.int64)
-    for row in range(len(groups)):
-        for probe in range(groups.shape[1]):
-            members[ends[groups[row, probe] + 1]] = row
-            ends[groups[row, probe] + 1] += 1
-    return ends, members
-
-
-@kernel
-def _floor(sums: np.ndarray, at: int, width: int, k: int, tops: np.ndarray) -> np.float32:
-    """A value below the k largest of a row and above most others, from its lanes' maxima."""
-    top = load(sums, at)
-    for column in range(WIDTH, width, WIDTH):
-        top = maximum(top, load(sums, at + column))
-    store(tops, 0, top)
-    floor = LOWEST
-    for lane in range(WIDTH):
-        above = _count_bits(greater_bits(top, load_one(tops, lane)))
-        floor = max(floor, tops[lane] if above >= k else LOWEST)
-    return floor
+def keep_largest(
+    sums: np.ndarray, at: int, width: int, first: int, best: np.ndarray, where: np.ndarray, row: int
+) -> None:
+    """Merge ``sums[at : at + width]``, numbered from ``first``, into a row's sorted largest."""
+    k = best.shape[1]
+    floor = best[row, k - 1]
+    if floor == LOWEST and width > WIDTH:
+        # Below the k-th largest of the lanes' maxima lie most values, and none of the k largest.
+        top = load(sums, at)
+        for column in range(WIDTH, width, WIDTH):
+            top = maximum(top, load(sums, at + column))
+        for index in range(WIDTH):
+            value = lane(top, index)
+            above = _count_bits(greater_bits(top, repeat(value)))
+            floor = max(floor, value if above >= k else LOWEST)
+    for column in range(0, width, WIDTH):
+        passing = greater_bits(load(sums, at + column), repeat(floor))
+        while passing:
+            found = column + trailing_zeros(passing)
+            passing &= passing - 1
+            value, slot = sums[at + found], k - 1
+            if value <= best[row, slot]:
+                continue
+            while slot and best[row, slot - 1] < value:
+                best[row, slot], where[row, slot] = best[row, slot - 1], where[row, slot - 1]
+                slot -= 1
+            best[row, slot], where[row, slot] = value, first + found
 
 
 @kernel

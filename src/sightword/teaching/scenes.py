@@ -134,7 +134,7 @@ class Composer:
         centre, scale = boxes.centres(view.box), _size(rng, False) / np.sqrt(boxes.areas(view.box))
         matrix = _pose(centre, np.full(2, SIDE / 2), scale, 8 * SIDE, rng, False)
         pitch, counts = boxes.sizes(view.box) * rng.uniform(0.96, 1.06), rng.integers((3, 1), 6)
-        for place in rng.permutation(np.indices(counts).reshape(2, -1).T):
+        for place in rng.permutation(np.indices(counts.tolist()).reshape(2, -1).T):
             shift = np.eye(3)
             shift[:2, 2] = (place - (counts - 1) / 2 + rng.normal(0, 0.015, 2)) * pitch
             _paste(canvas, view, matrix @ shift, scale, light)

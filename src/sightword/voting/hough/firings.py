@@ -93,7 +93,11 @@ class Encoder:
 
 def _grouped(words: np.ndarray) -> InvertedIndex:
     size = len(words) // _WORDS_PER_GROUP
-    return InvertedIndex(words, Vocabulary.refined(words[:size], words, spherical=False))
+    groups, step = (
+        Vocabulary.refined(words[:size], words, spherical=False),
+        abs(words).max() / 127 + 1e-9,
+    )
+    return InvertedIndex(np.rint(words / step).astype(np.int8), step, groups)
 
 
 @kernel

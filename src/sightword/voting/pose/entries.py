@@ -9,6 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from sightword import boxes
+from sightword.compute.axes import main_axes
+from sightword.compute.products import multiply
 from sightword.errors import ModelError
 from sightword.features.pyramid import ring
 from sightword.features.steered import DIMENSIONS, Patches
@@ -23,7 +25,8 @@ BACKGROUND = -1
 
 _HULL_POINTS = 24
 _MOST_WORDS = 4096
-_BYTE = np.float32(1 / 250)  # descriptors lie within about -0.5..0.5
+_KEPT = 40  # of a descriptor's dimensions; the rest cost time and add little
+_BYTE = np.float32(1 / 160)  # projected descriptors lie within about -0.8..0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +63,6 @@ class Entries:
     views: np.ndarray
     words: np.ndarray
 
-    @classmethod
-    def of(cls, patches: Patches, views: np.ndarray) -> Entries:
-        """Entries that are not yet filed under words."""
-        small = np.rint(patches.descriptors / _BYTE).clip(-127, 127).astype(np.int8)
-        return cls(small, patches.frames, views.astype(np.int32), np.full(len(small), -1, np.int32))
-
 
 def rows_of(table: Shapes | Entries, rows: np.ndarray) -> list[np.ndarray]:
     return [getattr(table, column.name)[rows] for column in fields(table)]
@@ -79,29 +76,55 @@ def stacked(*tables: Shapes | Entries) -> list[np.ndarray]:
 
 @dataclass(frozen=True, eq=False)
 class Memory:
+    """``projection``, shape (1 + dimensions, 40), is a bias and the axes that descriptors keep."""
+
     shapes: Shapes
     entries: Entries
     vocabulary: np.ndarray
+    projection: np.ndarray
 
     @classmethod
     def empty(cls) -> Memory:
-        nothing = Patches(np.zeros((0, 4), np.float32), np.zeros((0, DIMENSIONS), np.float32))
-        entries = Entries.of(nothing, np.zeros(0))
-        return cls(Shapes.of([]), entries, np.zeros((1, DIMENSIONS), np.float32))
+        numbers = np.zeros(0, np.int32)
+        entries = Entries(
+            np.zeros((0, _KEPT), np.int8), np.zeros((0, 4), np.float32), numbers, numbers
+        )
+        vocabulary, projection = (
+            np.zeros((1, _KEPT), np.float32),
+            np.zeros((1 + DIMENSIONS, _KEPT), np.float32),
+        )
+        return cls(Shapes.of([]), entries, vocabulary, projection)
+
+    def nearest(
+        self, descriptors: np.ndarray, k: int, probes: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each descriptor's k nearest entries (-1 for none), and their squared distances."""
+        return self._index.search(_projected(descriptors, self.projection), k, probes)
 
     @cached_property
-    def index(self) -> InvertedIndex:
-        vectors = self.entries.descriptors * _BYTE
-        return InvertedIndex(vectors, Vocabulary(self.vocabulary), self.entries.words)
+    def _index(self) -> InvertedIndex:
+        entries = self.entries
+        return InvertedIndex(
+            entries.descriptors, float(_BYTE), Vocabulary(self.vocabulary), entries.words
+        )
 
-    def with_more(self, shapes: Shapes, entries: Entries, rng: np.random.Generator) -> Memory:
-        """Add views, whose entries number them from 0. The vocabulary is learned again only when
-        the entries have outgrown it."""
-        views = np.where(entries.views < 0, BACKGROUND, entries.views + len(self.shapes.objects))
-        moved = Entries(entries.descriptors, entries.frames, views.astype(np.int32), entries.words)
+    def with_more(
+        self, shapes: Shapes, patches: Patches, views: np.ndarray, rng: np.random.Generator
+    ) -> Memory:
+        """Add views, and patches that number them from 0. The first patches set the projection,
+        and the vocabulary is learned again only when the entries have outgrown it."""
+        projection = self.projection
+        if not len(self.entries.views) and len(views):
+            sample = patches.descriptors[rng.permutation(len(views))[:20_000]]
+            variances, axes = main_axes(sample - sample.mean(0), _KEPT)
+            axes = axes * (variances / (variances.mean() + 1e-12) + 0.01) ** -0.25  # half whitened
+            projection = np.vstack([-multiply(sample.mean(0)[None], axes), axes])
+        codes = np.rint(_projected(patches.descriptors, projection) / _BYTE).clip(-127, 127)
+        views = np.where(views < 0, BACKGROUND, views + len(self.shapes.objects)).astype(np.int32)
+        moved = Entries(codes.astype(np.int8), patches.frames, views, np.full_like(views, -1))
         every, vocabulary = Entries(*stacked(self.entries, moved)), self.vocabulary
         count = len(every.views)
-        size = min(count, int(max(2 * np.sqrt(count), count / 200)), _MOST_WORDS)
+        size = min(count, int(2 * np.sqrt(count)), _MOST_WORDS)
         if size > 1.3 * len(vocabulary):
             sample = every.descriptors[rng.permutation(count)[: 30 * size]] * _BYTE
             vocabulary = Vocabulary.refined(
@@ -111,7 +134,7 @@ class Memory:
         unfiled = every.words < 0
         nearest = Vocabulary(vocabulary).nearest(every.descriptors[unfiled] * _BYTE)
         every.words[unfiled] = nearest[:, 0]
-        return Memory(Shapes(*stacked(self.shapes, shapes)), every, vocabulary)
+        return Memory(Shapes(*stacked(self.shapes, shapes)), every, vocabulary, projection)
 
     def renumbered(self, numbers: np.ndarray) -> Memory:
         """Give object i the number ``numbers[i]``; -1 drops it."""
@@ -122,14 +145,19 @@ class Memory:
             self.entries, np.append(kept, True)[self.entries.views]
         )
         entries = Entries(descriptors, frames, new_views[views], words)
-        return Memory(Shapes(numbers[objects], *rest), entries, self.vocabulary)
+        return Memory(Shapes(numbers[objects], *rest), entries, self.vocabulary, self.projection)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        return {**vars(self.shapes), **vars(self.entries), "vocabulary": self.vocabulary}
+        return {
+            **vars(self.shapes),
+            **vars(self.entries),
+            "vocabulary": self.vocabulary,
+            "projection": self.projection,
+        }
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], n_objects: int) -> Memory:
-        vocabulary = checked(arrays, "vocabulary", np.float32, (None, DIMENSIONS), -10, 10)
+        vocabulary = checked(arrays, "vocabulary", np.float32, (None, _KEPT), -10, 10)
         objects = checked(arrays, "objects", np.int64, (None,), 0, n_objects - 1)
         views = checked(arrays, "views", np.int32, (None,), BACKGROUND, len(objects) - 1)
         shapes = Shapes(
@@ -139,11 +167,16 @@ class Memory:
             checked(arrays, "hulls", np.float32, (len(objects), _HULL_POINTS, 2), -1e4, 1e4),
         )
         entries = Entries(
-            checked(arrays, "descriptors", np.int8, (len(views), DIMENSIONS)),
+            checked(arrays, "descriptors", np.int8, (len(views), _KEPT)),
             checked(arrays, "frames", np.float32, (len(views), 4), -1e4, 1e4),
             views,
             checked(arrays, "words", np.int32, (len(views),), 0, len(vocabulary) - 1),
         )
         if not len(vocabulary) or (entries.frames[:, 2] < 1e-4).any():
             raise ModelError("its patches have no vocabulary or no size")
-        return cls(shapes, entries, vocabulary)
+        projection = checked(arrays, "projection", np.float32, (1 + DIMENSIONS, _KEPT), -10, 10)
+        return cls(shapes, entries, vocabulary, projection)
+
+
+def _projected(descriptors: np.ndarray, projection: np.ndarray) -> np.ndarray:
+    return multiply(descriptors, projection[1:]) + projection[0]

@@ -13,10 +13,10 @@ from sightword.progress import Progress, tracked
 from sightword.teaching.album import spread_rows
 from sightword.teaching.photos import Photo
 from sightword.teaching.views import View
-from sightword.voting.pose.entries import BACKGROUND, Entries, Memory, Shapes
+from sightword.voting.pose.entries import BACKGROUND, Memory, Shapes
 from sightword.voting.pose.patches import frame_patches, joined, view_patches
 
-_BUDGET = 500_000  # patches; past it the search outgrows the caches
+_BUDGET = 300_000  # patches; past it the search outgrows the caches
 _FEWEST_PATCHES, _MOST_PATCHES = 500, 20_000  # of one object
 _PATCHES_PER_TILT = 650  # about what a view gives, upright or at each tilt
 _MOST_VIEWS = 48  # of one object at a time
@@ -51,7 +51,7 @@ def learn_views(
     room = max(_MOST_BACKGROUND - have, 0)
     parts.append(_background(photos, grounds, room, rng, colour=colour))
     owners = np.repeat([*range(len(views)), BACKGROUND], [len(part.frames) for part in parts])
-    return known.with_more(Shapes.of(views), Entries.of(joined(parts), owners), rng)
+    return known.with_more(Shapes.of(views), joined(parts), owners, rng)
 
 
 def _background(

@@ -41,12 +41,12 @@ class Poses:
 
 def find_poses(memory: Memory, pyramid: Pyramid, effort: float, *, colour: bool) -> Poses:
     """``effort`` multiplies how many weak poses are tried; strong ones always are."""
-    shapes, entries, index = memory.shapes, memory.entries, memory.index
+    shapes, entries = memory.shapes, memory.entries
     with stage("steered jets"):
         patches = frame_patches(pyramid, colour=colour)
     with stage("nearest patches"):
         found = each(
-            lambda part: index.search(patches.descriptors[part], _NEIGHBOURS, _PROBES),
+            lambda part: memory.nearest(patches.descriptors[part], _NEIGHBOURS, _PROBES),
             shares(len(patches.frames)),
         )
         neighbours, distances = map(np.concatenate, zip(*found, strict=True))

@@ -1,8 +1,8 @@
 """Descriptors in the form that gradient descent learns from fastest, and as bytes."""
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from sightword.compute.axes import main_axes
 from sightword.compute.jit import kernel
 from sightword.compute.products import multiply
 
@@ -19,7 +19,7 @@ class Whitening:
         self._mean, spread = sample.mean(0), sample.std(0)
         gains = 1 / (spread + 0.3 * spread.mean() + 1e-6)
         scaled = (sample - self._mean) * gains
-        variances, self._axes = _main_axes(scaled, min(_DIRECTIONS, scaled.shape[1]))
+        variances, self._axes = main_axes(scaled, min(_DIRECTIONS, scaled.shape[1]))
         self._damping = ((variances + _FLOOR) / (variances.min() + _FLOOR)) ** -power
         total = scaled.var(0).sum() - (variances * (1 - self._damping**2)).sum()
         self._gains = gains / np.sqrt(max(total, 0) / len(gains) + 1e-3)
@@ -41,19 +41,6 @@ class Whitening:
 
     def _damped(self, rows: np.ndarray, factors: np.ndarray) -> np.ndarray:
         return rows + multiply(multiply(rows, self._axes) * (factors - 1), self._axes.T)
-
-
-def _main_axes(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The largest variances and their directions, as columns, by subspace iteration."""
-    axes = np.random.default_rng(0).standard_normal((rows.shape[1], count), np.float32)
-    with threadpool_limits(1):  # LAPACK's last bits depend on its threads
-        for _ in range(3):
-            axes = np.linalg.qr(multiply(rows, multiply(rows, axes), transposed=True))[0]
-        projected = multiply(rows, axes)
-        variances, turn = np.linalg.eigh(
-            multiply(projected, projected, transposed=True) / len(rows)
-        )
-    return variances.clip(0), np.ascontiguousarray(multiply(axes, turn))
 
 
 @kernel
