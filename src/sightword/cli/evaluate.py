@@ -26,16 +26,27 @@ def evaluate(
     model: options.Model,
     data: Annotated[Path, typer.Argument(metavar="DATA", help="A label file, or a folder.")],
     as_json: options.Json = False,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.html", help="Write a page of curves and the worst mistakes."),
+    ] = None,
     resolution: options.Resolution = None,
     split: options.Split = None,
     skip_missing: options.SkipMissing = False,
     threads: options.Threads = None,
 ) -> None:
     """Measure a model on labelled photos that it was not trained on."""
+    from sightword.io.sources import refuse_overwrite
+
     detector = sightword.Detector.load(model)
     labelled = options.load_data([data], split, skip_missing, held_out=True)
+    if report:
+        refuse_overwrite(report, [model, data, *labelled.label_files, *(s.path for s in labelled)])
     with progress_bars() as progress:
         result = sightword.evaluate(detector, labelled, resolution=resolution, progress=progress)
+    if report:
+        result.save_report(report, f"{model.name} on {data.absolute().name}")
+        say(f"Wrote {report}")
     if result.unknown:
         say(f"note: the model does not know {', '.join(result.unknown)}; they count as missed")
     if as_json:

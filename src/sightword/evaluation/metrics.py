@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -13,8 +15,12 @@ from sightword import boxes
 from sightword.compute.parallel import stream
 from sightword.detections import Detections
 from sightword.errors import DataError
+from sightword.evaluation import mistakes
 from sightword.evaluation.coco import coco_evaluation
+from sightword.evaluation.report.page import render
+from sightword.io.atomic import atomic_write
 from sightword.io.dataset import Dataset
+from sightword.io.sources import refuse_overwrite
 from sightword.progress import Progress, silent, tracked
 from sightword.voting.candidates import THRESHOLD
 
@@ -76,6 +82,28 @@ class Evaluation:
             **{name: getattr(self, name) for name in totals},
             "objects": [vars(row) for row in self.objects],
         }
+
+    def misses(self) -> list[mistakes.Mistake]:
+        """The labelled boxes that no detection matched, furthest from being found first."""
+        return mistakes.misses(self)
+
+    def false_alarms(self) -> list[mistakes.Mistake]:
+        """The detections that matched no label, most confident first."""
+        return mistakes.false_alarms(self)
+
+    def confusions(self) -> Counter[tuple[str | None, str | None]]:
+        """Counts by (labelled, reported) name; None is a miss, or no other object's label."""
+        return mistakes.confusions(self)
+
+    def to_html(self, title: str = "Evaluation") -> str:
+        """One self-contained page of figures, curves, confusions and the worst mistakes."""
+        return render(self, title)
+
+    def save_report(self, path: str | os.PathLike[str], title: str = "Evaluation") -> None:
+        """Write `to_html`, atomically, and never over one of the data's own files."""
+        refuse_overwrite(path, [*self.data.label_files, *(sample.path for sample in self.data)])
+        with atomic_write(path, "w") as file:
+            file.write(self.to_html(title))
 
     def _tally_presence(self) -> None:
         numbers = {name: number for number, name in enumerate(self.names)}

@@ -1,0 +1,1 @@
+"""An evaluation as one HTML page, with no scripts and nothing to fetch."""
