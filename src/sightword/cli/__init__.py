@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import sightword
-from sightword.cli import demo, detect, evaluate, explain, hmax, info, teach
+from sightword.cli import demo, detect, evaluate, explain, hmax, info, studio, teach
 from sightword.cli.console import complain
 from sightword.errors import SettingError, SightwordError
 
@@ -25,6 +25,7 @@ app.command()(info.info)
 app.command()(detect.detect)
 app.command("eval")(evaluate.evaluate)
 app.command()(explain.explain)
+app.command()(studio.studio)
 app.add_typer(hmax.app, name="hmax")
 
 

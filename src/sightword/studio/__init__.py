@@ -1,0 +1,1 @@
+"""The studio: a web page and an HTTP API for teaching and trying a detector."""

@@ -1,0 +1,41 @@
+"""The JPEG pictures that the page shows."""
+
+import base64
+import io
+from functools import cache
+
+import numpy as np
+from PIL import Image
+
+from sightword.demo.objects import draw_objects
+from sightword.demo.scenes import compose_scene
+from sightword.detector import Detector
+from sightword.voting.fewshot.model import FewShotModel
+
+_SAMPLED = ("circuit board", "playing card", "sardines", "book")
+_cut_outs = cache(draw_objects)
+
+
+def jpeg(rgb: np.ndarray, longest: int | None = None) -> bytes:
+    image, stream = Image.fromarray(rgb), io.BytesIO()
+    if longest:
+        image.thumbnail((longest, longest))
+    image.save(stream, "JPEG", quality=88)
+    return stream.getvalue()
+
+
+def thumbnails(detector: Detector, name: str) -> list[str]:
+    """The views that the model itself keeps, so that objects taught elsewhere have them too."""
+    model = detector.model
+    if not isinstance(model, FewShotModel):
+        return []
+    rows = np.flatnonzero(model.album.objects == model.names.index(name)).tolist()
+    files = (jpeg(model.album.view(row).layers[0][..., :3]) for row in rows)
+    return [f"data:image/jpeg;base64,{base64.b64encode(file).decode()}" for file in files]
+
+
+def sample(number: int) -> bytes:
+    """A drawn scene to practise on. All show the same objects, differently placed."""
+    rng = np.random.default_rng(number)
+    turn = 180 if number else 8  # upright objects are easier to put a first box around
+    return jpeg(compose_scene(_cut_outs(), _SAMPLED, rng, max_turn=turn, scales=(0.65, 0.8)).image)

@@ -1,0 +1,91 @@
+"""What the API takes and gives. The OpenAPI description is made from these."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, Field, FiniteFloat
+
+from sightword.io.text import plain_name, printable
+
+LONGEST_NAME = 80
+
+
+def _checked_name(name: str) -> str:
+    name = plain_name(name)
+    if not 1 <= len(name) <= LONGEST_NAME or printable(name) != name:
+        raise ValueError(f"a name is 1 to {LONGEST_NAME} characters, none a control character")
+    return name
+
+
+NewName = Annotated[str, AfterValidator(_checked_name)]
+Corners = Annotated[
+    tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat],
+    Field(description="x0, y0, x1, y1, in pixels of the upright image."),
+]
+
+
+class Box(BaseModel, frozen=True):
+    name: NewName
+    xyxy: Corners
+
+
+class LabelledPhoto(BaseModel, frozen=True):
+    id: str = Field(pattern=r"^[0-9a-f]{32}$", description="A hash of the uploaded file.")
+    format: Literal["jpg", "png"]
+    width: int
+    height: int
+    boxes: tuple[Box, ...]
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.id}.{self.format}"
+
+
+class Renaming(BaseModel):
+    name: str = Field(description="The object's present name.")
+    new_name: NewName = Field(description="A name that no other object has.")
+
+
+class Detection(BaseModel):
+    name: str
+    score: float = Field(description="From 0 to 1. The learned threshold is 0.5.")
+    xyxy: Corners
+    angle: float | None = Field(description="Degrees clockwise from the taught view, if known.")
+    outline: list[tuple[float, float]] | None = Field(None, description="Four corners, if known.")
+
+
+class Found(BaseModel):
+    source: str = Field(description="The name of the uploaded file.")
+    frame: None
+    width: int
+    height: int
+    detections: list[Detection] = Field(description="Best first.")
+
+
+class KnownObject(BaseModel, extra="allow"):
+    name: str
+    views: int = Field(description="How many boxes it was taught from.")
+    quality: str | None = Field(None, description="good, fair or poor.")
+    found: float | None = Field(None, description="The share found in rehearsal; optimistic.")
+    advice: str | None = Field(None, description="How to improve it.")
+    thumbnails: list[str] | None = Field(None, description="JPEG data addresses, if asked for.")
+
+
+class Work(BaseModel, frozen=True):
+    action: str
+    stage: str
+    done: int
+    total: int
+
+
+class Status(BaseModel):
+    model: str = Field(description="The name of the model's file.")
+    preset: str
+    revision: str | None = Field(description="Changes when the model does; null before teaching.")
+    undo: str | None = Field(description="The change that undo would take back.")
+    work: Work | None = Field(description="The change in progress.")
+    most_bytes: int = Field(description="The largest upload.")
+    most_pixels: int = Field(description="The largest image.")
+
+
+class Problem(BaseModel):
+    detail: str = Field(description="The cause, in one line.")

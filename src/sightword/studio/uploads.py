@@ -1,0 +1,49 @@
+"""Turning an uploaded file into pixels, within limits."""
+
+import hashlib
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from starlette.exceptions import HTTPException
+
+from sightword.errors import ImageError
+from sightword.io.images import image_size, read_image_and_alpha
+
+MOST_BYTES = 32_000_000
+MOST_PIXELS = 65_000_000
+TOO_LARGE = f"the upload is over the limit of {MOST_BYTES // 10**6} MB"
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    """An upright picture, and an id that is the same whenever the same file is sent."""
+
+    id: str
+    rgb: np.ndarray
+    alpha: np.ndarray | None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.rgb.shape[1], self.rgb.shape[0]
+
+
+def read_upload(stream: BinaryIO) -> Upload:
+    content = stream.read(MOST_BYTES + 1)
+    if len(content) > MOST_BYTES:
+        raise HTTPException(413, TOO_LARGE)
+    # Through a file, so that uploads meet the same decoders and checks as any other image.
+    with tempfile.TemporaryDirectory(prefix="sightword-") as folder:
+        path = Path(folder, "image")
+        path.write_bytes(content)
+        try:
+            width, height = image_size(path)
+            if width * height > MOST_PIXELS:
+                limit = f"{MOST_PIXELS // 10**6} megapixels"
+                raise HTTPException(413, f"{width} x {height} is over the limit of {limit}")
+            rgb, alpha = read_image_and_alpha(path)
+        except ImageError as error:
+            raise ImageError(str(error).replace(str(path), "image")) from error
+    return Upload(hashlib.sha256(content).hexdigest()[:32], rgb, alpha)
