@@ -18,32 +18,41 @@ _BOX = 0, 0, 128, 128
 def main() -> None:
     parser = common.parser(__doc__)
     steps = [n for n in range(1, 72) if 72 % n == 0]
-    parser.add_argument("--views", type=int, default=8, choices=steps)
+    parser.add_argument("--views", type=int, nargs="+", default=[8], choices=steps)
     parser.add_argument(
         "--methods", nargs="+", default=["default", "histogram"], help="presets, sift or histogram"
     )
     parser.add_argument("--every", type=int, default=1, metavar="K", help="test on one view in K")
     parser.add_argument("--objects", type=int, default=100, help="use only the first few")
+    parser.add_argument("--threads", type=int)
     args = parser.parse_args()
-    taught, test = [], []
-    for number, folder in enumerate(sorted((args.data / "coil-100").glob("obj*"))[: args.objects]):
-        views = sorted(folder.glob("*.jpg"))
-        taught += [path for path in views if int(path.stem) % (360 // args.views) == 0]
-        others = [path for path in views if int(path.stem) % (360 // args.views)]
-        test += others[number % args.every :: args.every]  # staggered, so that every turn is tried
-    train = sightword.Dataset(
-        sightword.Sample(p, p.parent.name, _BOX, portrait=True) for p in taught
-    )
+    if args.threads:
+        sightword.set_threads(args.threads)
+    folders = sorted((args.data / "coil-100").glob("obj*"))[: args.objects]
 
     common.print_heading("method", "objects", "views", "tested", "wrong", "top-1", "training s")
-    for method in args.methods:
-        detector = _PEERS[method]() if method in _PEERS else sightword.Detector(method, args.seed)
-        started = time.perf_counter()
-        detector.fit(train)
-        seconds = f"{time.perf_counter() - started:.0f}"
-        right = _named_rightly(detector, test)
-        figures = len(test), int((~right).sum()), f"{right.mean():.4f}", seconds
-        common.print_row(method, len(train.names), args.views, *figures)
+    for views in args.views:
+        train, test = _split(folders, views, args.every)
+        for method in args.methods:
+            peer = _PEERS.get(method)
+            detector = peer() if peer else sightword.Detector(method, args.seed)
+            started = time.perf_counter()
+            detector.fit(train)
+            seconds = f"{time.perf_counter() - started:.0f}"
+            right = _named_rightly(detector, test)
+            figures = len(test), int((~right).sum()), f"{right.mean():.4f}", seconds
+            common.print_row(method, len(train.names), views, *figures)
+
+
+def _split(folders: list[Path], views: int, every: int) -> tuple[sightword.Dataset, list[Path]]:
+    taught, test = [], []
+    for number, folder in enumerate(folders):
+        paths = sorted(folder.glob("*.jpg"))
+        taught += [path for path in paths if int(path.stem) % (360 // views) == 0]
+        others = [path for path in paths if int(path.stem) % (360 // views)]
+        test += others[number % every :: every]  # staggered, so that every turn is tried
+    samples = (sightword.Sample(path, path.parent.name, _BOX, portrait=True) for path in taught)
+    return sightword.Dataset(samples), test
 
 
 def _named_rightly(

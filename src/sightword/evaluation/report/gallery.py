@@ -30,12 +30,12 @@ def false_alarms(listed: Sequence[Mistake]) -> str:
 
 def _why_missed(miss: Mistake) -> str:
     if miss.other is None:
-        return f"scored only {miss.score:.2f}" if miss.score else "no candidate here"
+        return f"scored only {_short(miss.score)}" if miss.score else "no candidate here"
     if miss.other != miss.name:
         return f"taken for {text(miss.other)}"
     if miss.overlap >= MATCH:
         return "shares a detection with another copy"
-    return f"the nearest box has IoU {miss.overlap:.2f}"
+    return f"the nearest box has IoU {_short(miss.overlap)}"
 
 
 def _why_false(alarm: Mistake) -> str:
@@ -44,8 +44,13 @@ def _why_false(alarm: Mistake) -> str:
     elif alarm.other != alarm.name:
         cause = f"labelled {text(alarm.other)}"
     else:
-        cause = "a second box" if alarm.overlap >= MATCH else f"IoU only {alarm.overlap:.2f}"
+        cause = "a second box" if alarm.overlap >= MATCH else f"IoU only {_short(alarm.overlap)}"
     return f"score {alarm.score:.2f}, {cause}"
+
+
+def _short(value: float) -> str:
+    """A figure that fell short of 0.5 must not be rounded up to it."""
+    return f"{min(value, 0.49):.2f}"
 
 
 def _gallery(

@@ -1,0 +1,1 @@
+"""The parts of first_paper.py and second_paper.py."""
