@@ -130,6 +130,7 @@ def studio(model: Path) -> Iterator[tuple[httpx2.Client, psutil.Process]]:
                 line = next((line for line in server.stderr if "http://127.0.0.1:" in line), None)
                 if line is None:
                     sys.exit("the studio did not start; is the studio extra installed?")
+                next(server.stderr)  # the rest of its greeting
                 relay.submit(sys.stderr.writelines, server.stderr)  # a full pipe would stall it
                 with httpx2.Client(
                     base_url=line.split()[-1].partition("#")[0],

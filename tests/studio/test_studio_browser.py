@@ -115,6 +115,9 @@ def test_teach_by_dragging_detect_and_survive_a_kill(server, visit, compose):
     look(page, "bad-file")
     press(page, "Dismiss")
 
+    press(page, "Sample")
+    expect(page.locator("#photo")).to_have_attribute("alt", "sample-1.jpg")
+
     lesson, exam = (compose(["book", "sardines"], seed, size=(300, 400)) for seed in (31, 32))
     choose(page, photo(lesson.image, "lesson.jpg", sideways=True))
     drag(page, on_screen(page, lesson))
@@ -213,7 +216,7 @@ def test_webcam_touch_keyboard_and_token_on_a_phone(server, visit, book_model, f
     expect(alarm.first).to_be_enabled()
     look(page, "corrections")
     alarm.first.click()
-    expect(page.locator(".notice")).to_contain_text("this is not sardines")
+    expect(page.locator("#undo")).to_have_attribute("title", "Undo: Mark a false sardines")
     expect(page.locator("#findings")).to_contain_text("book")
     expect(alarm).to_have_count(0)
     page.get_by_role("button", name="Confirm book").first.click()

@@ -15,10 +15,11 @@ const canvas = element("canvas");
 const size = () => ({ width: video.videoWidth, height: video.videoHeight });
 
 /** The present frame, as a JPEG file. */
-export async function grab() {
+export function grab() {
   Object.assign(canvas, size()).getContext("2d").drawImage(video, 0, 0);
-  const blob = await new Promise((done) => canvas.toBlob(done, "image/jpeg", 0.9));
-  return new File([blob], "webcam.jpg");
+  // Not toBlob, which waits for the browser to be idle, and so holds up live detection.
+  const text = atob(canvas.toDataURL("image/jpeg", 0.9).split(",")[1]);
+  return new File([new Uint8Array(text.length).map((_, i) => text.charCodeAt(i))], "webcam.jpg");
 }
 
 async function start() {
@@ -52,7 +53,7 @@ export function startCamera() {
   const stop = () => update({ camera: null, photo: state.photos.at(-1) ?? null });
   $("camera").onclick = () => (state.camera ? stop() : start());
   $("snap").onclick = async () => {
-    await addPhotos([await grab()]);
+    await addPhotos([grab()]);
     $("place").focus();
   };
   video.onresize = () => state.camera && update({ camera: size() }); // a phone was turned

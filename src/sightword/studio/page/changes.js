@@ -2,7 +2,7 @@
 
 import { request, upload } from "./api.js";
 import { $ } from "./dom.js";
-import { complain, tell } from "./notices.js";
+import { clearNews, complain, tell } from "./notices.js";
 import { state, update, watch } from "./state.js";
 import { sync } from "./sync.js";
 
@@ -80,4 +80,5 @@ export function startChanges() {
     submit({ doing: "Undoing", done: `Undone: ${state.status.undo}.`, send: () => request("POST", "undo") });
   addEventListener("beforeunload", (event) => state.changes.length > 1 && event.preventDefault());
   watch(["changes", "status"], showProgress);
+  watch(["mode"], clearNews); // its offer was for the other mode
 }

@@ -6,7 +6,7 @@ import { state } from "./state.js";
 export function painted(node, name) {
   const number = state.objects.findIndex((known) => known.name === name);
   // Steps of the golden angle keep any number of hues apart.
-  const colour = number < 0 ? "#fff" : `hsl(${(45 + 137.5 * number) % 360} 90% 66%)`;
+  const colour = number < 0 ? "#fff" : `hsl(${(175 + 137.5 * number) % 360} 90% 66%)`;
   node.style.setProperty("--colour", colour);
   return node;
 }

@@ -17,7 +17,7 @@ async function search() {
     if (camera) await new Promise(requestAnimationFrame); // rests while the tab is hidden
     const started = performance.now();
     try {
-      const response = await upload(`detect?min_score=${LOWEST_SCORE}`, camera ? await grab() : photo.file);
+      const response = await upload(`detect?min_score=${LOWEST_SCORE}`, camera ? grab() : photo.file);
       const { detections } = await response.json();
       if (run !== latest) return;
       const took = performance.now() - started;

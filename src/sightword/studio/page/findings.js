@@ -55,7 +55,7 @@ async function explain() {
   if ($("why").ariaBusy) return;
   Object.assign($("why"), { ariaBusy: "true", textContent: "Drawing…" });
   try {
-    const response = await upload(`explain?min_score=${state.minScore}`, state.photo?.file ?? (await grab()));
+    const response = await upload(`explain?min_score=${state.minScore}`, state.photo?.file ?? grab());
     URL.revokeObjectURL($("votes-picture").src);
     $("votes-picture").src = URL.createObjectURL(await response.blob());
     await $("votes-picture").decode();

@@ -14,8 +14,10 @@ function show(text, kind, action) {
   return notice;
 }
 
+export const clearNews = () => $("notices").querySelector(".news")?.remove();
+
 export function tell(text, action) {
-  $("notices").querySelector(".news")?.remove();
+  clearNews();
   const notice = show(text, "news", action);
   setTimeout(() => notice.remove(), 7000);
 }

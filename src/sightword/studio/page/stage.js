@@ -48,7 +48,7 @@ function showPicture() {
   [$("welcome-title").textContent, $("welcome-text").textContent] = WELCOME[mode];
   $("welcome").hidden = Boolean(picture);
   $("frame").hidden = $("guide").hidden = !picture;
-  $("photo").hidden = $("place").hidden = !photo;
+  $("photo").hidden = !photo;
   $("video").hidden = $("snap").hidden = !camera;
   $("snap").textContent = mode === "try" ? "Freeze" : "Take photo";
   $("frame").classList.toggle("drawable", Boolean(photo));
@@ -59,7 +59,8 @@ function showPicture() {
 function hint() {
   const { camera, mode, draft, kept } = state;
   if (camera) return mode === "try" ? "Freeze a frame to correct it." : "Show the object, and take a photo.";
-  if (draft) return "Fit the box tightly, then name it. Arrow keys move it; with Shift they resize it.";
+  if (draft && matchMedia("(pointer: coarse)").matches) return "Fit the corners tightly, then name it.";
+  if (draft) return "Fit it tightly, then name it. Arrow keys move it; with Shift they resize it.";
   if (kept.length) return "Drag the next box, or press Learn.";
   return mode === "try" ? "Something missed? Drag a box around it." : "Drag a box around an object.";
 }
@@ -69,5 +70,6 @@ export function startStage() {
   watch(["photo", "camera", "mode"], showPicture);
   watch(["photo", "camera", "mode", "found", "minScore", "kept", "changes", "labels"], showBoxes);
   watch(["camera", "mode", "draft", "kept"], () => ($("hint").textContent = hint()));
+  watch(["photo", "draft"], () => ($("place").hidden = !state.photo || Boolean(state.draft)));
   watch(["rate"], () => Object.assign($("rate"), { textContent: state.rate, hidden: !state.rate }));
 }
