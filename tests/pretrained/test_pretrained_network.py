@@ -73,3 +73,14 @@ def test_a_trained_model_needs_neither_the_hub_nor_the_weights(
     assert sightword.Detector.load(path).detect(unseen[0].path).counts() == dict.fromkeys(
         unseen[0].names, 1
     )
+
+
+def test_adding_removing_angles_and_explaining(published, trained, tea_path, compose):
+    detector = sightword.Detector.load(trained("accurate"))
+    scene = compose(["green tea", "book"], 11)
+    assert detector.detect(scene.image).counts() == {"book": 1}
+    detector.add(sightword.Dataset(sightword.load_dataset(tea_path)[:1])).remove("book")
+    found = detector.detect(np.rot90(scene.image, -1))
+    assert found.counts() == {"green tea": 1}
+    assert found.angles[0] == pytest.approx(90, abs=12)  # the scenes are upright within 5 degrees
+    assert detector.explain(scene.image).shape[2] == 3

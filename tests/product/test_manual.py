@@ -1,0 +1,64 @@
+"""The README's commands and code, the docs' code and links, and the examples."""
+
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import sightword
+from sightword.features import FEATURES
+
+ROOT = Path(__file__).parents[2]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+@pytest.fixture
+def beside_the_demo(demo, run, tmp_path):
+    return shutil.copytree(demo("default").folder, tmp_path / "sightword-demo")
+
+
+def test_the_readme_s_commands_and_code(beside_the_demo, run, capfd, tmp_path):
+    lines = [line for block in blocks("README.md", "sh") for line in block.splitlines()]
+    commands = [shlex.split(line, comments=True) for line in lines if line.startswith("sightword")]
+    results = {words[1]: run(*words[1:]) for words in commands}
+    assert {name: result.status for name, result in results.items()} == dict.fromkeys(
+        ("train", "detect", "eval"), 0
+    )
+    assert len(list((tmp_path / "out").iterdir())) == len(list(beside_the_demo.glob("test/*")))
+
+    scope = {}
+    for block in blocks("README.md", "python"):
+        exec(block, scope)
+    first = sightword.load_dataset(beside_the_demo / "test.json")[0]
+    assert sorted(scope["found"].names) == sorted(first.names)
+
+
+def test_the_counting_example(beside_the_demo, objects, capfd, tmp_path):
+    sample = sightword.load_dataset(beside_the_demo / "test.json")[0]
+    name = next(name for name in sample.names if name not in ("green tea", "red tea"))
+    picture = next(beside_the_demo.glob(f"objects/{name}.*"))
+    example = runpy.run_path(str(ROOT / "examples" / "teach_and_count.py"))
+    example["main"](str(picture), "drawn", str(sample.path))
+    assert str({name: sample.names.count(name)}) in capfd.readouterr().out
+    assert (tmp_path / "drawn" / "found-1.png").exists()
+
+
+def test_the_documented_feature_type_can_be_learned_with(few, monkeypatch):
+    monkeypatch.setitem(FEATURES, "chroma", None)  # so that it is taken out again
+    scope = {}
+    exec(blocks("docs/feature-types.md", "python")[0], scope)
+    assert sightword.evaluate(scope["detector"].fit(few), few).ap50 > 0.9
+
+
+@pytest.mark.parametrize(
+    "page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda p: p.name
+)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
