@@ -8,7 +8,9 @@ from scipy.special import expit, huber
 from sightword import boxes
 from sightword.compute.products import multiply
 from sightword.progress import silent
+from sightword.teaching.album import Album
 from sightword.teaching.canvas import Canvas
+from sightword.teaching.views import View
 from sightword.voting.region import descent, votes
 from sightword.voting.region.descent import Descent, Lessons
 from sightword.voting.region.lessons import corrected, corrections
@@ -145,3 +147,9 @@ def test_painting(rng):
     expected[5:11, 3:11] += opacity * (lit - ground[5:11, 3:11])
     assert_allclose(canvas.rgb, expected, atol=0.51)
     assert_array_equal(canvas.owners == 4, np.pad(rgba[..., 3] > 127, ((5, 9), (3, 9))))
+
+
+def test_a_wire_is_still_there_after_a_stay_in_the_album():
+    mask = np.eye(400, dtype=np.uint8) * 255
+    wire = View(0, np.zeros((400, 400, 3), np.uint8), mask, np.float32([0, 0, 400, 400]), 0)
+    assert_allclose(boxes.bounds(Album.of([wire]).view(0).hull), [0, 0, 96, 96])

@@ -46,7 +46,9 @@ class Album:
         size = round(SIDE * stretch), round(SIDE / stretch)
         rgba = cv2.resize(self.pixels[row], size)
         box = self.boxes[row] * np.array(size * 2, np.float32) / SIDE
-        return View(int(self.objects[row]), rgba[..., :3].copy(), rgba[..., 3].copy(), box, 0)
+        mask = rgba[..., 3].copy()
+        mask[mask == mask.max()] = 255  # squeezing can fade a thin object away
+        return View(int(self.objects[row]), rgba[..., :3].copy(), mask, box, 0)
 
     def with_more(self, views: Sequence[View]) -> Album:
         """Add views, keeping for each object a few that are spread over all it has had."""
