@@ -11,7 +11,7 @@ from sift_peer import SiftPeer
 import sightword
 from sightword.compute.parallel import stream
 
-_PEERS = {"sift": SiftPeer, "histogram": HistogramPeer}
+_PEERS: dict[str, type[SiftPeer | HistogramPeer]] = {"sift": SiftPeer, "histogram": HistogramPeer}
 _BOX = 0, 0, 128, 128
 
 

@@ -66,6 +66,6 @@ def _disc(path: Path) -> np.ndarray:
 def _placed(disc: np.ndarray, shift: float = 0, scale: float = 1, turn: float = 0) -> np.ndarray:
     """Drawn at twice the size and then reduced, against aliasing."""
     matrix = cv2.getRotationMatrix2D((_SIDE - 0.5, _SIDE - 0.5), -turn, scale)
-    matrix[:, 2] += _CANVAS - _SIDE + 2 * shift, _CANVAS - _SIDE
+    matrix = matrix + np.array([[0, 0, _CANVAS - _SIDE + 2 * shift], [0, 0, _CANVAS - _SIDE]])
     large = cv2.warpAffine(disc, matrix, (2 * _CANVAS, 2 * _CANVAS), borderValue=(_GROUND,) * 3)
     return cv2.resize(large, (_CANVAS, _CANVAS), interpolation=cv2.INTER_AREA)
