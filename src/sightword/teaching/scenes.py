@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Sequence
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -12,9 +11,8 @@ from sightword.compute.parallel import stream
 from sightword.teaching.canvas import NOBODY, UNSURE, Canvas, Scene, mapped, warped
 from sightword.teaching.clutter import draw_clutter
 from sightword.teaching.photos import Photo
+from sightword.teaching.variation import photographed, pick, random_light, random_pose, recoloured
 from sightword.teaching.views import View
-
-T = TypeVar("T")
 
 SIDE = 320
 SMALLEST, LARGEST = (24, 104)
@@ -78,30 +76,30 @@ class Composer:
         for box in list(canvas.boxes):
             if not rehearsal and rng.random() < min(0.25, 2 / len(canvas.boxes)):
                 self._hide_part(canvas, box, rng)
-        return canvas.finish(_photographed(canvas.rgb, rng))
+        return canvas.finish(photographed(canvas.rgb, rng))
 
     def _ground(self, rng: np.random.Generator) -> np.ndarray:
-        ground = _pick(self.grounds, rng)
+        ground = pick(self.grounds, rng)
         if rng.random() < 0.5:
             ground = cv2.transpose(ground)
         ground = cv2.flip(ground, int(rng.integers(-1, 2)))
-        return _recoloured(ground, rng) if rng.random() < 0.5 else ground
+        return recoloured(ground, rng) if rng.random() < 0.5 else ground
 
     def _view(self, rng: np.random.Generator) -> View:
         numbers = self._others if self._others and rng.random() < 0.4 else self._focus
-        return _pick(self._views[_pick(numbers, rng)], rng)
+        return pick(self._views[pick(numbers, rng)], rng)
 
     def _lay_photo(self, canvas: Canvas, rng: np.random.Generator, gentle: bool) -> None:
         """A real photo, with its objects where they were."""
         if self._placed and rng.random() < 0.65:
-            photo, box = _pick(self._places[_pick(self._placed, rng)], rng)
+            photo, box = pick(self._places[pick(self._placed, rng)], rng)
             centre, scale = boxes.centres(box), _size(rng, gentle) / np.sqrt(boxes.areas(box))
         else:
-            photo = _pick(self._photos, rng)
+            photo = pick(self._photos, rng)
             centre = rng.uniform(0.2, 0.8, 2) * photo.layers[0].shape[1::-1]
             scale = 2 ** rng.uniform(-1.2, 0.4)
         target = rng.uniform(0.25, 0.75, 2) * SIDE
-        matrix = _pose(centre, target, scale, 4 * SIDE, rng, gentle)
+        matrix = random_pose(centre, target, scale, 4 * SIDE, rng, gentle)
         whole = np.array([0, 0, SIDE, SIDE])
         rgba = warped(self._layers[id(photo)], matrix, scale, whole)
         canvas.paint(rgba, whole, np.array([1, 1, 1, 0, 0, 0]), NOBODY)
@@ -126,13 +124,13 @@ class Composer:
         size = (
             _size(rng, gentle) if gentle or rng.random() > 0.03 else LARGEST * rng.uniform(1.5, 3)
         )
-        _paste(canvas, view, *_placed(view, size, canvas, rng, gentle), _light(rng))
+        _paste(canvas, view, *_placed(view, size, canvas, rng, gentle), random_light(rng))
 
     def _paste_shelf(self, canvas: Canvas, rng: np.random.Generator) -> None:
         """Rows of touching copies, whose seams are all that tells them apart."""
-        view, light = self._view(rng), _light(rng)
+        view, light = self._view(rng), random_light(rng)
         centre, scale = boxes.centres(view.box), _size(rng, False) / np.sqrt(boxes.areas(view.box))
-        matrix = _pose(centre, np.full(2, SIDE / 2), scale, 8 * SIDE, rng, False)
+        matrix = random_pose(centre, np.full(2, SIDE / 2), scale, 8 * SIDE, rng, False)
         pitch, counts = boxes.sizes(view.box) * rng.uniform(0.96, 1.06), rng.integers((3, 1), 6)
         for place in rng.permutation(np.indices(counts.tolist()).reshape(2, -1).T):
             shift = np.eye(3)
@@ -146,13 +144,13 @@ class Composer:
         if (window := canvas.window(mapped(view.hull, matrix))) is None:
             return
         rgba = warped(view.layers, matrix, scale, window)
-        other = _recoloured(np.ascontiguousarray(rgba[..., :3]), rng)
+        other = recoloured(np.ascontiguousarray(rgba[..., :3]), rng)
         change = cv2.mean(cv2.absdiff(other, rgba[..., :3]), (rgba[..., 3] > 127).view(np.uint8))
         if not self._colour or max(change) < 30 or rng.random() < 0.4:
             x0, y0, x1, y1 = window
-            other = _pick(self.grounds, rng)[y0:y1, x0:x1]
+            other = pick(self.grounds, rng)[y0:y1, x0:x1]
         rgba[..., :3] = other
-        canvas.paint(rgba, window, _light(rng), NOBODY)
+        canvas.paint(rgba, window, random_light(rng), NOBODY)
 
     def _hide_part(self, canvas: Canvas, box: np.ndarray, rng: np.random.Generator) -> None:
         size, angle = boxes.sizes(box), rng.uniform(0, 2 * np.pi)
@@ -165,8 +163,8 @@ class Composer:
             x0, y0, x1, y1 = window
             mask = np.zeros((y1 - y0, x1 - x0), np.uint8)
             cv2.fillConvexPoly(mask, (outline - (x0, y0)).astype(np.int32), 255, cv2.LINE_AA)
-            rgba = np.dstack([_pick(self.grounds, rng)[y0:y1, x0:x1], mask])
-            canvas.paint(rgba, window, _light(rng), NOBODY)
+            rgba = np.dstack([pick(self.grounds, rng)[y0:y1, x0:x1], mask])
+            canvas.paint(rgba, window, random_light(rng), NOBODY)
 
 
 def _paste(canvas: Canvas, view: View, matrix: np.ndarray, scale: float, light: np.ndarray) -> None:
@@ -176,40 +174,12 @@ def _paste(canvas: Canvas, view: View, matrix: np.ndarray, scale: float, light: 
         canvas.record(view.number, hull, window)
 
 
-def _pick(items: Sequence[T], rng: np.random.Generator) -> T:
-    return items[int(rng.integers(len(items)))]
-
-
 def _opaque(rgb: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA)
 
 
 def _size(rng: np.random.Generator, gentle: bool) -> float:
     return SMALLEST * (LARGEST / SMALLEST) ** rng.uniform(0.55 if gentle else 0, 1)
-
-
-def _turn(angle: float) -> np.ndarray:
-    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-
-
-def _pose(
-    centre: np.ndarray,
-    target: np.ndarray,
-    scale: float,
-    depth: float,
-    rng: np.random.Generator,
-    gentle: bool,
-) -> np.ndarray:
-    """A random turn, tilt and perspective that takes ``centre`` to ``target``."""
-    angle = rng.normal(0, 0.25) if rng.random() < 0.5 else rng.uniform(-np.pi, np.pi)
-    axis, tilt = _turn(rng.uniform(0, np.pi)), np.exp(rng.normal(0, 0.2))
-    mirror = -1 if not gentle and rng.random() < 0.25 else 1
-    linear, lean, move = np.eye(3), np.eye(3), np.eye(3)
-    linear[:2, :2] = scale * _turn(angle) @ axis @ np.diag([tilt, 1 / tilt]) @ axis.T * (mirror, 1)
-    linear[:2, 2] = -linear[:2, :2] @ centre
-    lean[2, :2] = rng.uniform(-1, 1, 2) / depth
-    move[:2, 2] = target
-    return move @ lean @ linear
 
 
 def _placed(
@@ -221,31 +191,5 @@ def _placed(
     crowding = boxes.intersections(boxes.around(targets, np.array([size, size])), taken).sum(1)
     scale = size / np.sqrt(boxes.areas(view.box))
     depth = 3 * scale * boxes.sizes(view.box).max()
-    return _pose(
-        boxes.centres(view.box), targets[crowding.argmin()], scale, depth, rng, gentle
-    ), scale
-
-
-def _light(rng: np.random.Generator) -> np.ndarray:
-    gains = np.exp(rng.normal(0, 0.16) + rng.normal(0, 0.04, 3))
-    return np.array([*gains, rng.normal(0, 10), *rng.normal(0, 0.25, 2)])
-
-
-def _recoloured(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    order = _pick([(1, 2, 0), (2, 0, 1), (2, 1, 0), (1, 0, 2), (0, 2, 1)], rng)
-    return cv2.transform(rgb, np.eye(3)[list(order)])
-
-
-def _photographed(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Another camera in another light: exposure, tint, saturation, gamma and focus."""
-    saturation = np.exp(rng.normal(0, 0.16))
-    gains = np.exp(rng.normal(-0.05, 0.2) + rng.normal(0, 0.06, 3))
-    rgb = cv2.transform(rgb, gains[:, None] * (saturation * np.eye(3) + (1 - saturation) / 3))
-    curve = 255 * (np.arange(256) / 255) ** np.exp(rng.normal(0, 0.15))
-    rgb = cv2.LUT(rgb, curve.round().astype(np.uint8))
-    if rng.random() < 0.25:
-        return cv2.GaussianBlur(rgb, (5, 5), rng.uniform(0.4, 1.1))
-    if rng.random() < 0.6:  # warping blurs, and real photos are as sharp as they come
-        amount = rng.uniform(0, 1)
-        return cv2.addWeighted(rgb, 1 + amount, cv2.GaussianBlur(rgb, (3, 3), 0), -amount, 0)
-    return rgb
+    target = targets[crowding.argmin()]
+    return random_pose(boxes.centres(view.box), target, scale, depth, rng, gentle), scale
