@@ -13,8 +13,8 @@ from sightword.features.frame import Frame
 from sightword.io.dataset import Dataset, Sample
 from sightword.io.images import read_image_and_alpha
 from sightword.progress import Progress, tracked
+from sightword.teaching.examples import Example
 from sightword.teaching.views import View, halvings
-from sightword.voting.examples import Example
 
 _MOST_PIXELS = 60_000_000  # of whole photos kept in memory
 

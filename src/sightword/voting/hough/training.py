@@ -12,7 +12,7 @@ from sightword.features.corners import spread_corners
 from sightword.io.dataset import Dataset, Sample
 from sightword.progress import Progress, tracked
 from sightword.settings import HoughSettings
-from sightword.voting.examples import Example
+from sightword.teaching.examples import Example
 from sightword.voting.hough.associations import Scene
 from sightword.voting.hough.firings import Encoder
 from sightword.voting.hough.spaces import HoughSpaces
