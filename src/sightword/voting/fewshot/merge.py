@@ -21,7 +21,7 @@ _VETOED = -8.0
 def merged(
     proposals: Proposals, side_ranges: np.ndarray, offsets: np.ndarray, opposed: np.ndarray
 ) -> Candidates:
-    """Distinct candidates, best first, scored in log-odds less each object's offset.
+    """Distinct candidates, best first, scored in log-odds less `Records.voter_offsets`.
 
     ``side_ranges`` is each object's smallest and largest expected side, shape (n_objects, 2).
     ``opposed`` is `opposed_objects`; impostors are left out of the result.
@@ -57,9 +57,8 @@ def merged(
         - 0.4 * np.log2(64 / sides).clip(0)  # small things are mistaken more easily
         + 0.6
     )
-    # Pose evidence means the same for every object, so its threshold never drops far.
-    offset = offsets[every.objects]
-    log_odds = np.logaddexp(by_pose - offset.clip(-0.2), by_region - offset)
+    pose_offset, region_offset = offsets[every.objects].T
+    log_odds = np.logaddexp(by_pose - pose_offset, by_region - region_offset)
 
     kept = boxes.distinct(every.boxes, log_odds, every.objects, _SAME_COPY)
     impostors, kept = (

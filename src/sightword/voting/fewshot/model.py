@@ -103,8 +103,9 @@ class FewShotModel:
         any_side = np.tile([1.0, np.inf], (len(names), 1))
         # An impostor that is being taught needs a threshold too, so it rehearses as an object.
         opposed = np.where(np.isin(np.arange(len(names)), taught), -1, model._opposed)
+        offsets = model.records.voter_offsets(wary=False)
         trial = rehearse(
-            lambda rgb: merged(model._propose(rgb), any_side, model.records.offsets, opposed),
+            lambda rgb: merged(model._propose(rgb), any_side, offsets, opposed),
             composer,
             taught,
             progress,
@@ -139,7 +140,8 @@ class FewShotModel:
             # In a frame of another size, an object may keep its share or its pixels.
             ratio = max(frame.size) / self.settings.resolution
             sides = self.records.sides * (min(ratio, 1), max(ratio, 1))
-            found = merged(proposals, sides, self.records.offsets, self._opposed)
+            offsets = self.records.voter_offsets(wary=self.settings.pretrained)
+            found = merged(proposals, sides, offsets, self._opposed)
             found = replace(found, scores=1 / (1 + np.exp(-found.scores.clip(-30, 15))))
         return found[found.scores >= min_score]
 

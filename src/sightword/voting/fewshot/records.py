@@ -59,6 +59,17 @@ class Records:
             column[taught] = getattr(rehearsal, name)
         return replace(self, **columns)
 
+    def voter_offsets(self, *, wary: bool) -> np.ndarray:
+        """What to take from each object's log-odds by pose and by region, shape (n_objects, 2).
+
+        Pose evidence means the same for every object, so its threshold never drops far. A
+        pretrained network sees through drawn clutter but likens one real print to another, so a
+        ``wary`` model asks more of a printed object that has no pose.
+        """
+        doubted = wary & (self.printed >= 0.5)
+        by_region = np.where(doubted, self.offsets.clip(0) + 1, self.offsets)
+        return np.column_stack([self.offsets.clip(-0.2), by_region])
+
     def renumbered(self, numbers: np.ndarray) -> Records:
         """Give object i the number ``numbers[i]``, keeping their order; -1 drops it."""
         kept = Records(*(column[numbers >= 0] for column in vars(self).values()))
