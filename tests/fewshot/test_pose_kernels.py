@@ -180,5 +180,8 @@ def test_competition(crowd):
     )
     in_other = (~same * grip * np.interp(held, (0.6, 0.9), (0, 1.3))).max(1)
     in_copies = np.interp((same * grip * held).sum(1), (0.5, 0.85), (0, 4))
+    within = (xyxy[:, None, :2] < xyxy[:, :2]).all(2) & (xyxy[:, 2:] < xyxy[:, None, 2:]).all(2)
+    framing = ~same & within & boxes.contain(xyxy, boxes.centres(xyxy)).T
+    rival = np.maximum(rival, (framing * belief * 2.5 * lead.clip(0, 2) / 2).max(1))
     actual = merge._after_competition(xyxy, claims, objects, log_odds)
     assert_allclose(actual, log_odds - rival - np.maximum(in_other, in_copies), atol=1e-3)

@@ -80,11 +80,29 @@ def merged(
     led = kept < len(poses.evidence)
     claims[led] = poses.voter_bounds[kept[led]]
     scores = _after_competition(placed, claims, every.objects[kept], log_odds[kept])
+    scores += _on_a_shelf(placed, every.objects[kept], scores)
     source = np.where(by_pose[kept] > _SURE_POSE, pose[kept], -1)
     angles = np.append(poses.candidates.angles, np.nan)[source].astype(np.float32)
     outlines = np.concatenate([poses.candidates.outlines, np.full((1, 4, 2), np.nan, np.float32)])
     found = Candidates(every.objects[kept], scores, placed, angles, outlines[source])
     return found[np.argsort(-scores, kind="stable")]
+
+
+def _on_a_shelf(xyxy: np.ndarray, objects: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
+    """One unit of log-odds for a candidate that touches three sure copies of its own size.
+
+    Packed copies hide each other's outlines, so they score less than a copy alone.
+    """
+    sure, likely = log_odds > 0, log_odds > -1
+    lift = np.zeros(len(xyxy), np.float32)
+    if sure.sum() >= 3:
+        own, others = xyxy[likely], xyxy[sure]
+        reach = boxes.around(boxes.centres(own), 1.3 * boxes.sizes(own))
+        beside = (boxes.intersections(reach, others) > 0) & (boxes.overlaps(own, others) < 0.25)
+        ratio = boxes.areas(own)[:, None] / boxes.areas(others).clip(1)
+        alike = (objects[likely, None] == objects[sure]) & (ratio > 0.6) & (ratio < 1.6)
+        lift[likely] = (beside & alike).sum(1) >= 3
+    return lift
 
 
 def _pose_quality(weights: np.ndarray, evidence: np.ndarray) -> np.ndarray:
@@ -138,7 +156,7 @@ def _averaged(
 def _after_competition(
     xyxy: np.ndarray, claims: np.ndarray, objects: np.ndarray, log_odds: np.ndarray
 ) -> np.ndarray:
-    """Lower a candidate where a better one has its place, or holds what it claims. Best first."""
+    """Lower a candidate where a better one has its place or centre, or holds its claim."""
     out = log_odds.astype(np.float32)
     for i in range(len(xyxy)):
         x0, y0, x1, y1 = claims[i]
@@ -156,8 +174,18 @@ def _after_competition(
                 in_copies += belief * held * _ramp(lead, 0, 1)
             else:
                 in_other = max(in_other, belief * _ramp(held, 0.6, 0.9) * _ramp(lead, 0, 1))
+                if _frames(xyxy[i], xyxy[j]):
+                    rival = max(rival, belief * _RIVAL * _ramp(lead, 0, 2))
         out[i] -= rival + max(_IN_OTHER * in_other, _IN_COPIES * _ramp(in_copies, 0.5, 0.85))
     return out
+
+
+@kernel
+def _frames(outer: np.ndarray, inner: np.ndarray) -> bool:
+    """Whether a box holds another at its centre, as a sheet of paper does a thing laid on it."""
+    x, y = (outer[0] + outer[2]) / 2, (outer[1] + outer[3]) / 2
+    across = outer[0] < inner[0] < x < inner[2] < outer[2]
+    return across and outer[1] < inner[1] < y < inner[3] < outer[3]
 
 
 @kernel
