@@ -204,7 +204,7 @@ class FewShotModel:
 
     def _scene_count(self, n_taught: int, n_views: int) -> int:
         """More objects and more views each repay more practice; a first model builds the words."""
-        base = 900 * min(1, (0.2 if self.names else 0.45) + 0.15 * (n_taught - 1))
+        base = 900 * min(1, 0.25 * n_taught - 0.05 if self.names else 0.3 + 0.15 * n_taught)
         variety = np.clip(np.sqrt(n_views / n_taught / 8), 1, 2.5)
         variety *= np.clip(np.sqrt(n_taught / 20), 1, 1.6)
         return max(100, round(self.settings.effort * max(base * variety, 12 * n_taught)))

@@ -20,7 +20,7 @@ _BUDGET = 300_000  # patches; past it the search outgrows the caches
 _FEWEST_PATCHES, _MOST_PATCHES = 500, 20_000  # of one object
 _PATCHES_PER_TILT = 650  # about what a view gives, upright or at each tilt
 _MOST_VIEWS = 48  # of one object at a time
-_MOST_BACKGROUND = 8000
+_NEW_BACKGROUND, _MOST_BACKGROUND = 8000, 40_000
 
 
 def learn_views(
@@ -48,7 +48,7 @@ def learn_views(
 
     parts = list(tracked(stream(describe, views), "Learning views", len(views), progress))
     have = int((known.entries.views == BACKGROUND).sum())
-    room = max(_MOST_BACKGROUND - have, 0)
+    room = min(_NEW_BACKGROUND, max(_MOST_BACKGROUND - have, 0)) if photos or not have else 0
     parts.append(_background(photos, grounds, room, rng, colour=colour))
     owners = np.repeat([*range(len(views)), BACKGROUND], [len(part.frames) for part in parts])
     return known.with_more(Shapes.of(views), joined(parts), owners, rng)

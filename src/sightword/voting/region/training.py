@@ -19,7 +19,7 @@ from sightword.voting.region.whitening import Whitening
 _FIRST_SHARE = 0.3  # of the scenes and steps, before mistakes are collected
 _MOST_AT_ONCE = 128
 _SAMPLE = 40  # scenes that whitening is fitted to
-_FEWEST_NEW_WORDS, _MOST_WORDS = 32, 640
+_WORDS_PER_ADDED, _MOST_WORDS = 32, 640
 
 
 def train_regions(
@@ -38,7 +38,7 @@ def train_regions(
     """
     rounds = np.array_split(taught, -(-len(taught) // _MOST_AT_ONCE))
     for i, part in enumerate(rounds):
-        words = 0 if i else _new_words(known.cells.n_words, n_objects)
+        words = 0 if i else _new_words(known.cells.n_words, len(taught), n_objects)
         scenes = composer.focused(part.tolist())
         known = _train_round(
             known, scenes, part, n_objects, words, n_scenes // len(rounds), rng, progress
@@ -103,7 +103,7 @@ def _train_round(
     return RegionVoter(known.types, *networks)
 
 
-def _new_words(have: int, n_objects: int) -> int:
-    """The vocabulary grows with the log of the objects, and a little with each addition."""
+def _new_words(have: int, n_taught: int, n_objects: int) -> int:
+    """The vocabulary grows with the log of the objects, and a little with each one added."""
     wanted = 16 * round((176 + 14 * np.log2(n_objects)) / 16)
-    return max(0, min(max(wanted - have, _FEWEST_NEW_WORDS), _MOST_WORDS - have))
+    return max(0, min(max(wanted - have, _WORDS_PER_ADDED * min(n_taught, 5)), _MOST_WORDS - have))
