@@ -112,7 +112,7 @@ class Memory:
         self, shapes: Shapes, patches: Patches, views: np.ndarray, rng: np.random.Generator
     ) -> Memory:
         """Add views, and patches that number them from 0. The first patches set the projection,
-        and the vocabulary is learned again only when the entries have outgrown it."""
+        and the vocabulary is learned again only when the new entries are many for it."""
         projection = self.projection
         if not len(self.entries.views) and len(views):
             sample = patches.descriptors[rng.permutation(len(views))[:20_000]]
@@ -125,7 +125,7 @@ class Memory:
         every, vocabulary = Entries(*stacked(self.entries, moved)), self.vocabulary
         count = len(every.views)
         size = min(count, int(2 * np.sqrt(count)), _MOST_WORDS)
-        if size > 1.3 * len(vocabulary):
+        if size > 1.3 * len(vocabulary) or len(views) > 0.1 * count:
             sample = every.descriptors[rng.permutation(count)[: 30 * size]] * _BYTE
             vocabulary = Vocabulary.refined(
                 sample[:size], sample, spherical=False, iterations=6
