@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
+from sightword.compute.ordering import counted_order
 from sightword.voting.inverted import InvertedIndex
 from sightword.voting.vocabulary import Vocabulary
 
@@ -14,7 +15,7 @@ def vectors(rng):
 
 @pytest.fixture
 def queries(rng):
-    return rng.standard_normal((150, 13), np.float32)
+    return np.rint(rng.standard_normal((150, 13), np.float32) * 1600) / 1600  # as the index rounds
 
 
 def indexed(vectors, vocabulary):
@@ -34,6 +35,20 @@ def test_an_index_with_all_probes_is_exact(vectors, queries):
     exact = cdist(queries, vectors, "sqeuclidean")
     assert_array_equal(rows, exact.argsort()[:, :6])
     assert_allclose(distances, np.sort(exact)[:, :6], atol=1e-3)
+
+
+def test_a_search_looks_only_under_the_nearest_words(vectors, queries):
+    words = vectors[:21]
+    rows, _ = indexed(vectors, Vocabulary(words)).search(queries, 3, probes=2)
+    probed, filed = cdist(queries, words).argsort()[:, :2], cdist(vectors, words).argmin(1)
+    reached = (probed[..., None] == filed).any(1)
+    assert_array_equal(rows, np.where(reached, cdist(queries, vectors), np.inf).argsort()[:, :3])
+
+
+@pytest.mark.parametrize("count", [0, 1, 500])
+def test_counted_order(rng, count):
+    keys = rng.integers(40, size=count, dtype=np.int32)
+    assert_array_equal(counted_order(keys), np.argsort(keys, kind="stable"))
 
 
 def test_one_probe_finds_a_stored_vector(vectors):

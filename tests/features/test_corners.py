@@ -4,27 +4,25 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import ndimage
 
-from sightword.features.corners import harris, spread_corners
+from sightword.features.corners import spread_corners
 
 
-@pytest.mark.parametrize("shape", [(5, 5), (6, 41), (37, 50)])
-def test_harris_matches_its_formula(rng, shape):
-    grey = rng.integers(256, size=shape, dtype=np.uint8)
+def harris(grey):
     dy, dx = (ndimage.sobel(grey.astype(float), axis) / 8 for axis in (0, 1))
     a, b, c = (ndimage.uniform_filter(product, 3) for product in (dx * dx, dx * dy, dy * dy))
-    expected = np.pad((a * c - b * b - 0.04 * (a + c) ** 2)[2:-2, 2:-2], 2)
-    assert_allclose(harris(grey), expected, atol=1e-5 * np.abs(expected).max())
+    return np.pad((a * c - b * b - 0.04 * (a + c) ** 2)[2:-2, 2:-2], 2)
 
 
+@pytest.mark.parametrize("shape", [(5, 50), (6, 41), (45, 27), (47, 61)])
 @pytest.mark.parametrize("spacing", [3, 9, 64])
-def test_each_square_keeps_its_strongest_local_maximum(rng, spacing):
-    grey = cv2.blur(rng.integers(256, size=(47, 61), dtype=np.uint8), (3, 3))
+def test_each_square_keeps_its_strongest_local_maximum(rng, spacing, shape):
+    grey = cv2.blur(rng.integers(256, size=shape, dtype=np.uint8), (3, 3))
     grey[:20, :20] = 90
     response = harris(grey)
     peaks = np.where(response == ndimage.maximum_filter(response, 3), response, 0)
     expected = []
-    for top in range(0, 47, spacing):
-        for left in range(0, 61, spacing):
+    for top in range(0, shape[0], spacing):
+        for left in range(0, shape[1], spacing):
             square = peaks[top : top + spacing, left : left + spacing]
             y, x = np.unravel_index(square.argmax(), square.shape)
             if square[y, x] > 1e-3:

@@ -14,7 +14,7 @@ from sightword.features.pyramid import Pyramid
 from sightword.teaching.views import View
 from sightword.voting.fewshot import merge
 from sightword.voting.pose import hypotheses
-from sightword.voting.pose.likeness import likeness, template_of
+from sightword.voting.pose.likeness import _colour_gap, likeness, template_of
 from sightword.voting.pose.voter import _worth_checking
 
 
@@ -34,14 +34,16 @@ def crowd(rng):
 
 def test_patches_are_turned_to_their_brightness_centroid(print_):
     grey, offsets = print_[..., 0].copy(), np.float32([[0, 0], [5, 1], [-3.5, 8]])
-    angles, samples = steered._turned_samples(grey, np.int32([[40, 61]]), offsets)
+    angles, samples = steered._turned_samples(
+        grey, np.int32([[40, 61]]), steered._CENTROID, offsets.T.copy()
+    )
     y, x = np.mgrid[-12:13, -12:13]
     mass = grey[49:74, 28:53] * np.exp(-(x * x + y * y) / (2 * (0.42 * steered.RADIUS) ** 2))
     angle = np.arctan2((mass * y).sum(), (mass * x).sum())
     places = (offsets[:, 0] + 1j * offsets[:, 1]) * np.exp(1j * angle) + 40 + 61j
     expected = ndimage.map_coordinates(grey.astype(float), [places.imag, places.real], order=1)
     assert angles[0] == pytest.approx(angle, abs=1e-3)
-    assert_allclose(samples[0], expected, atol=0.2)
+    assert_allclose(samples[0] / steered._SHADES, expected - grey[61, 40], atol=0.2)
 
 
 def test_normalising(rng):
@@ -136,6 +138,53 @@ def test_likeness_tells_right_from_shifted_recoloured_and_outside():
     assert recoloured[2] > 0.2
     assert cut[1] > 0.9
     assert cut[3] == pytest.approx(0.4, abs=0.15)
+
+
+def plain_block(seen, template, top, left):
+    """A block's weight, its best correlation after two steps of climbing, and its mean colours."""
+    own = template[top : top + 8, left : left + 8].reshape(64, 4).astype(float)
+    solid, grey = own[:, 3] / 255, np.array([0.3, 0.59, 0.11])
+
+    def under(shift):
+        y, x = top + 2 + shift[0], left + 2 + shift[1]
+        return seen[y : y + 8, x : x + 8].reshape(64, 3)
+
+    def covariance(shift):
+        return np.cov(own[:, :3] @ grey, under(shift) @ grey, aweights=solid, ddof=0)
+
+    def correlation(shift):
+        (taught, both), (_, found) = covariance(shift)
+        return both / np.sqrt(taught * (found + 4))
+
+    shift = np.zeros(2, int)
+    for _ in range(2):
+        shift = max(shift + np.indices((3, 3)).reshape(2, -1).T - 1, key=correlation)
+    variance = covariance((0, 0))[0, 0]
+    means = [np.average(rgb, 0, solid) for rgb in (own[:, :3], under((0, 0)))]
+    return solid.sum() * variance / (variance + 100), max(correlation(shift), 0), means
+
+
+def test_likeness_matches_its_formula(print_, rng):
+    pose = np.float32([[36, -20, 60], [22, 34, 21]])  # partly outside
+    v, u = (np.indices((44, 44)) - 21.5) / 40
+    x, y = np.tensordot(pose, [u, v, np.ones_like(u)], 1) - 0.5
+    planes = np.moveaxis(print_.astype(float), 2, 0)
+    seen = np.dstack([ndimage.map_coordinates(p, [y, x], order=1, mode="nearest") for p in planes])
+    noisy = seen[3:43, 2:42] * (1, 0.9, 0.6) + rng.normal(0, 25, (40, 40, 3))
+    template = np.dstack([noisy.clip(0, 255), rng.integers(100, 256, (40, 40))]).astype(np.uint8)
+    corners = np.indices((5, 5)).reshape(2, -1).T * 8
+    blocks = [plain_block(seen, template, *corner) for corner in corners]
+    weights, best, means = map(np.array, zip(*blocks, strict=True))
+    shown = weights * (y[tuple(corners.T + 6)] > -1)
+    agreement = np.interp(best, (0.6, 0.85), (0, 1))
+    expected = [
+        *np.average([best**3, agreement], 1, shown),
+        _colour_gap(np.float32(means), np.float32(shown * (0.1 + agreement))),
+        shown.sum() / weights.sum(),
+    ]
+    found = likeness(Pyramid(print_), pose[None], np.ones((1, 2), "f4"), template[None])
+    assert 0.5 < expected[3] < 1
+    assert_allclose(found[0], expected, atol=2e-3)
 
 
 def test_which_poses_are_checked(crowd, rng):

@@ -7,6 +7,7 @@ from scipy.special import expit, huber
 
 from sightword import boxes
 from sightword.compute.products import multiply
+from sightword.features.maps import Units
 from sightword.progress import silent
 from sightword.teaching.album import Album
 from sightword.teaching.canvas import Canvas
@@ -14,7 +15,7 @@ from sightword.teaching.views import View
 from sightword.voting.region import descent, votes
 from sightword.voting.region.descent import Descent, Lessons
 from sightword.voting.region.lessons import corrected, corrections
-from sightword.voting.region.network import Network
+from sightword.voting.region.network import Network, Reader
 from sightword.voting.region.whitening import Whitening, from_bytes
 
 
@@ -26,6 +27,11 @@ def random_boxes(rng, count):
     return boxes.around(rng.uniform(0, 90, (count, 2)), rng.uniform(30, 50, (count, 2))).astype(
         "f4"
     )
+
+
+def read(network, descriptors):
+    reader = Reader(network, Units.repeated((1 / 1024, 32767, 10)))
+    return reader, reader.words(np.rint(descriptors * 1024).astype(np.int16))
 
 
 @pytest.fixture
@@ -49,12 +55,11 @@ def test_multiply(rng, shape):
 
 def test_the_network(network, rng):
     x, objects = floats(rng, 9, 10), rng.integers(2, size=9)
-    words = (x @ network.vocabulary[1:] + network.vocabulary[0]).clip(0)
-    assert_allclose(network.words(x), words, atol=1e-4)
-    full = np.insert(words, 0, 1, 1)
-    assert_allclose(network.log_odds(words), full @ network.presence, atol=1e-4)
+    reader, words = read(network, x)
+    full = np.insert((x @ network.vocabulary[1:] + network.vocabulary[0]).clip(0), 0, 1, 1)
+    assert_allclose(reader.log_odds(words), full @ network.presence, atol=0.01)
     expected = np.einsum("nsw,nw->ns", network.placement[objects], full)
-    assert_allclose(network.place(words, np.arange(9), objects), expected, atol=1e-4)
+    assert_allclose(reader.place(words, np.arange(9), objects), expected, atol=0.01)
 
 
 def test_words_mean_the_same_on_raw_and_whitened_descriptors(network, lessons):
@@ -101,8 +106,8 @@ def test_adamw(rng):
 def test_a_new_object_is_learned_and_the_known_ones_answer_as_before(network, lessons, rng):
     run = Descent(network, 16, np.array([2]), 3, Whitening(lessons.descriptors, 0.4), 300, rng)
     grown, x = run.run(run.whitened(lessons), 1, silent), lessons.descriptors
-    log_odds = grown.log_odds(grown.words(x))
-    assert_array_equal(log_odds[:, :2], network.log_odds(network.words(x)))
+    before, log_odds = (Reader.log_odds(*read(one, x)) for one in (network, grown))
+    assert_array_equal(log_odds[:, :2], before)
     assert ((log_odds[:, 2] > 0) == (lessons.objects == 2)).mean() > 0.93
     assert grown.keeping(np.arange(2)).n_words == network.n_words
 

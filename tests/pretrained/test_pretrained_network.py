@@ -6,29 +6,55 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
 
 import sightword
 from sightword.errors import SetupError
 from sightword.features.pretrained import download, network_map
-from sightword.features.pretrained.efficientnet import folded
+from sightword.features.pretrained.blocks import STEP, Block
+from sightword.features.pretrained.efficientnet import CHANNELS, EfficientNet, folded
 
 
-def test_the_graph_agrees_with_timm(published):
+def test_the_network_agrees_with_timm(published):
     rgb = np.random.default_rng(0).integers(0, 256, (75, 101, 3), np.uint8)
-    stages = network_map.NetworkMap(folded(published), colour=True).stages(rgb)
+    stages = EfficientNet(folded(published)).stages(rgb)
     reference = json.loads(Path(__file__).with_name("reference.json").read_text())
-    for stage, expected in zip(stages, reference, strict=True):
-        assert_allclose(stage.reshape(-1)[::53], expected, atol=2e-3)
+    for stage, channels, expected in zip(stages, CHANNELS, reference, strict=True):
+        found = STEP * stage[..., :channels].reshape(-1)[::53]
+        assert_allclose(found, expected, atol=0.015 * np.std(expected))  # of 16-bit arithmetic
 
 
-def test_enlarging_a_stage(rng):
-    stage, out = rng.random((4, 5, 3), np.float32), np.zeros((8, 9, 5), np.float32)
-    network_map._enlarge_into(stage, 2, out, 2)
+@pytest.mark.parametrize("size", [(1, 1), (7, 5), (64, 9)])
+@pytest.mark.parametrize(
+    ("side", "stride", "residual"), [(3, 1, True), (3, 2, False), (5, 2, False), (5, 1, True)]
+)
+def test_a_block_matches_its_formula(rng, set_threads, size, side, stride, residual):
+    expand, spatial, project = (
+        (rng.normal(0, 0.3, shape), rng.normal(0, 1, shape[-1]))
+        for shape in ((24, 48), (side, side, 48), (48, 24))
+    )
+    x = np.pad(rng.integers(-500, 500, (*size, 24), np.int16), ((0, 0), (0, 0), (0, 8)))
+    wide = (x[..., :24] * STEP @ expand[0] + expand[1]).clip(0, 6)
+    planes = [
+        ndimage.correlate(wide[..., k], spatial[0][..., k], mode="constant") for k in range(48)
+    ]
+    filtered = (np.dstack(planes)[::stride, ::stride] + spatial[1]).clip(0, 6)
+    expected = filtered @ project[0] + project[1] + (x[..., :24] * STEP if residual else 0)
+    results = []
+    for threads in (1, 2):
+        set_threads(threads)
+        results.append(Block.of(expand, spatial, project, stride, residual)(x, size[1]))
+    assert_allclose(results[0][..., :24] * STEP, expected, atol=0.03)
+    assert_array_equal(*results)
+
+
+def test_doubling_a_stage(rng):
+    stage, out = rng.integers(-32768, 32768, (4, 5, 3), np.int16), np.zeros((8, 9, 5), np.int16)
+    network_map._double_into(stage, out, 2)
     y, x, channel = np.indices((8, 9, 3))
-    expected = ndimage.map_coordinates(stage, [y / 2, x / 2, channel], order=1, mode="nearest")
-    assert_allclose(out, np.dstack([np.zeros((8, 9, 2)), expected]), atol=1e-6)
+    expected = ndimage.map_coordinates(stage, [y / 2, x / 2, channel], float, 1, "nearest")
+    assert_allclose(out, np.dstack([np.zeros((8, 9, 2)), expected]), atol=0.5)
 
 
 def test_weights_are_read_from_a_folder(published, tmp_path):
@@ -59,8 +85,7 @@ def test_a_failed_download_says_what_to_do(few, monkeypatch):
 
 
 def test_a_missing_extra_says_what_to_install(few, monkeypatch):
-    for module in ("huggingface_hub", "onnx", "onnxruntime"):
-        monkeypatch.setitem(sys.modules, module, None)
+    monkeypatch.setitem(sys.modules, "huggingface_hub", None)
     with pytest.raises(SetupError, match=r'pip install "\.\[learned\]"'):
         sightword.Detector("accurate").fit(few)
 

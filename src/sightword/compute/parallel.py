@@ -52,9 +52,9 @@ def thread_count() -> int:
     return 1 if streaming else _threads
 
 
-def shares(length: int) -> list[slice]:
+def shares(length: int, shortest: int = 64) -> list[slice]:
     """Split a range evenly, one part per thread."""
-    count = max(1, min(thread_count(), length // 64))
+    count = max(1, min(thread_count(), length // shortest))
     return [slice(length * i // count, length * (i + 1) // count) for i in range(count)]
 
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from sightword.compute.jit import kernel
 from sightword.compute.lanes import (
-    WIDTH,
     greater_bits,
     lane,
     load,
@@ -19,6 +18,7 @@ from sightword.compute.lanes import (
     store,
     trailing_zeros,
 )
+from sightword.compute.vectors import WIDTH
 
 _TILE = 6  # rows whose sums fit in the registers of AVX2
 _BLOCK = 8 * _TILE  # rows that share each panel while it is in the first cache

@@ -4,19 +4,22 @@ import cv2
 import numpy as np
 
 from sightword.compute.jit import kernel
+from sightword.features import pooling
+from sightword.features.pooling import pool_row, store_roots
 from sightword.features.pyramid import Pyramid, ring
-from sightword.features.shape_map import SURROUNDINGS, pooled
 
 _HUES = 6
-_AXES = ring(1, _HUES)
+_CHANNELS = _HUES + 2
+_AXES = ring(2, _HUES)
 
 
 class ColourMap:
     """Opponent colour, cut at zero along six hues so that mixed colours don't average to grey."""
 
-    channels = _HUES + 2
+    channels = _CHANNELS
     stride = 4
-    taps = SURROUNDINGS
+    step, ceiling = pooling.STEP, pooling.CEILING
+    taps = pooling.SURROUNDINGS
     grid = 6
     box_side = 40
 
@@ -24,29 +27,54 @@ class ColourMap:
         half = pyramid.rgb[level + 1]
         height, width = half.shape[:2]
         padded = cv2.copyMakeBorder(half, 1, 2 + height % 2, 1, 2 + width % 2, cv2.BORDER_REPLICATE)
-        return np.sqrt(pooled(_hues(padded, _AXES)) + np.float32(0.01))
+        return _colours(padded, _AXES)
 
 
 @kernel
-def _hues(rgb: np.ndarray, axes: np.ndarray) -> np.ndarray:
+def _colours(rgb: np.ndarray, axes: np.ndarray) -> np.ndarray:
     height, width = rgb.shape[:2]
-    opponent = np.empty((2, height, width), np.float32)
-    for y in range(height):
-        for x in range(width):
-            red, green = np.float32(rgb[y, x, 0]), np.float32(rgb[y, x, 1])
-            blue = np.float32(rgb[y, x, 2])
-            gain = np.float32(1) / (max(red, green, blue) + np.float32(20))
-            opponent[0, y, x] = (red - np.float32(0.5) * (green + blue)) * gain
-            opponent[1, y, x] = np.float32(0.866) * (green - blue) * gain
-    out = np.empty((height - 1, width - 1, _HUES + 2), np.float32)
-    for y in range(height - 1):
-        for x in range(width - 1):
-            a, b = opponent[0, y, x], opponent[1, y, x]
-            strength = np.sqrt(a * a + b * b)
-            for k in range(_HUES):
-                along = a * axes[k, 0] + b * axes[k, 1]
-                out[y, x, k] = max(np.float32(2) * along - strength, np.float32(0))
-            across = abs(opponent[0, y, x + 1] - a) + abs(opponent[1, y, x + 1] - b)
-            down = abs(opponent[0, y + 1, x] - a) + abs(opponent[1, y + 1, x] - b)
-            out[y, x, _HUES], out[y, x, _HUES + 1] = across, down
+    out = np.empty((height // 2 - 1, width // 2 - 1, _CHANNELS), np.int16)
+    opponent, recent = (
+        np.empty((2, 2, width), np.float32),
+        np.empty((4, _CHANNELS, width - 1), "f4"),
+    )
+    planes = np.empty((_CHANNELS, out.shape[1]), np.float32)
+    _opponent(rgb[0].reshape(-1), opponent[0, 0], opponent[0, 1])
+    for y in range(len(out)):
+        for fine in range(2 * y + 2 if y else 0, 2 * y + 4):
+            here, below = opponent[fine % 2], opponent[1 - fine % 2]
+            _opponent(rgb[fine + 1].reshape(-1), below[0], below[1])
+            _hues(here, below, axes, recent[fine % 4])
+        pool_row(recent, y, planes)
+        for k in range(_CHANNELS):
+            for x in range(planes.shape[1]):
+                planes[k, x] += np.float32(0.01)
+        store_roots(planes, out[y])
     return out
+
+
+@kernel
+def _opponent(rgb: np.ndarray, reddish: np.ndarray, greenish: np.ndarray) -> None:
+    for x in range(len(reddish)):
+        red, green = np.float32(rgb[3 * x]), np.float32(rgb[3 * x + 1])
+        blue = np.float32(rgb[3 * x + 2])
+        gain = np.float32(1) / (max(red, green, blue) + np.float32(20))
+        reddish[x] = (red - np.float32(0.5) * (green + blue)) * gain
+        greenish[x] = np.float32(0.866) * (green - blue) * gain
+
+
+@kernel
+def _hues(here: np.ndarray, below: np.ndarray, axes: np.ndarray, out: np.ndarray) -> None:
+    """A row's six hues, then how much its colour changes across and down."""
+    a, b, across, down = here[0], here[1], out[_HUES], out[_HUES + 1]
+    strength = np.empty_like(across)
+    for x in range(len(strength)):
+        strength[x] = np.sqrt(a[x] * a[x] + b[x] * b[x])
+    for k in range(_HUES):
+        cos, sin = axes[k, 0], axes[k, 1]
+        for x in range(len(strength)):
+            out[k, x] = max(a[x] * cos + b[x] * sin - strength[x], np.float32(0))
+    for x in range(len(strength)):
+        across[x] = abs(a[x + 1] - a[x]) + abs(b[x + 1] - b[x])
+    for x in range(len(strength)):
+        down[x] = abs(below[0, x] - a[x]) + abs(below[1, x] - b[x])

@@ -1,6 +1,6 @@
 """What a feature type provides."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -26,13 +26,14 @@ class FeatureType(Protocol):
         ...
 
 
-class MapType(Protocol):
+class MapType(Hashable, Protocol):
     """A feature type that is computed everywhere, on each level of a pyramid.
 
     Attributes
     ----------
     channels : the length of the vector at each place.
     stride : pixels between places; place (i, j) is centred on ((j + 0.5), (i + 0.5)) * stride.
+    step, ceiling : values are whole numbers of ``step``, at most ``ceiling`` in magnitude.
     taps : what describes a cell: per level from its own upwards, the (dx, dy) offsets to read,
         in pixels of that level.
     grid : a candidate box is described by grid x grid places.
@@ -41,6 +42,8 @@ class MapType(Protocol):
 
     channels: int
     stride: int
+    step: float
+    ceiling: int
     grid: int
     box_side: int
 
@@ -48,5 +51,5 @@ class MapType(Protocol):
     def taps(self) -> Sequence[np.ndarray]: ...
 
     def compute(self, pyramid: Pyramid, level: int) -> np.ndarray:
-        """The map of one level: float32, shape (rows, columns, channels)."""
+        """The map of one level: int16, shape (rows, columns, channels)."""
         ...

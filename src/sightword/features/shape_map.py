@@ -6,91 +6,99 @@ import cv2
 import numpy as np
 
 from sightword.compute.jit import kernel
-from sightword.compute.products import Linear
-from sightword.features.pyramid import Pyramid, square
-
-SURROUNDINGS = square(8), square(8), square(8)[1::2]
-"""Taps that reach 8, 16 and 32 pixels from a cell."""
+from sightword.compute.lanes import maximum, multiply_add, repeat, root, store, times
+from sightword.compute.short_lanes import (
+    add_pair_products,
+    as_floats,
+    load_one_pair,
+    load_pairs,
+    no_sums,
+)
+from sightword.compute.short_products import whole_lanes
+from sightword.compute.vectors import WIDTH
+from sightword.features import pooling
+from sightword.features.pooling import pool_row, store_roots
+from sightword.features.pyramid import Pyramid
 
 _DIRECTIONS = 6
+_BRIGHT_SPOT, _DARK_SPOT, _LIGHT, _SPREAD, _CHANNELS = range(_DIRECTIONS, _DIRECTIONS + 5)
 _SIDE = 6  # even, so that a filter is centred on a 2x2 block
+_GAIN = 1 << 17  # of the filters as whole numbers
 
 
 @cache
-def _filters() -> tuple[np.ndarray, np.ndarray, Linear]:
+def _filters() -> np.ndarray:
+    """Pairs, shape (7, 2, 6, 6): each direction's even and odd wave, then a spot and the mean."""
     y, x = np.mgrid[:_SIDE, :_SIDE] - (_SIDE - 1) / 2
     envelope, core = (np.exp(-(x * x + y * y) / (2 * s * s)) for s in (1.4, 0.8))
     envelope, core = envelope / envelope.sum(), core / core.sum()
     angles = np.arange(_DIRECTIONS)[:, None, None] * np.pi / _DIRECTIONS
     waves = np.exp(2j * np.pi / 5 * (x * np.cos(angles) + y * np.sin(angles)))
     waves = envelope * (waves - (waves * envelope).sum((1, 2), keepdims=True))
-    filters = np.stack([*waves.real, *waves.imag, core - envelope, envelope], -1)
-    dy, dx = np.indices((_SIDE, _SIDE)).reshape(2, -1)
-    return dy, dx, Linear(np.pad(filters[dy, dx], ((0, 0), (0, 2))))
+    pairs = np.array([*zip(waves.real, waves.imag, strict=True), (core - envelope, envelope)])
+    # Rounding the running sum keeps each filter's total, so that a flat patch gives exactly zero.
+    running = np.rint(pairs.reshape(len(pairs), 2, -1).cumsum(-1) * _GAIN)
+    return np.diff(running, prepend=0).astype(np.int16).reshape(pairs.shape)
 
 
 class ShapeMap:
     """The directions of nearby edges, read in a block around a cell, say what outline it is on."""
 
-    channels = _DIRECTIONS + 4
+    channels = _CHANNELS
     stride = 4
-    taps = SURROUNDINGS
+    step, ceiling = pooling.STEP, pooling.CEILING
+    taps = pooling.SURROUNDINGS
     grid = 6
     box_side = 40
 
     def compute(self, pyramid: Pyramid, level: int) -> np.ndarray:
         grey = pyramid.grey[level]
         rows, columns = (-(-side // 4) for side in grey.shape)
-        below, right = 4 * rows - grey.shape[0] + 4, 4 * columns - grey.shape[1] + 4
+        below, right = 4 * rows + 4 - len(grey), 2 * whole_lanes(2 * columns + 2) - grey.shape[1]
         padded = cv2.copyMakeBorder(grey, 4, below, 4, right, cv2.BORDER_REPLICATE)
-        values, stride = padded.astype(np.float32).reshape(-1), padded.shape[1]
-        dy, dx, filters = _filters()
-        starts = 2 * (np.arange(2 * rows + 2)[:, None] * stride + np.arange(2 * columns + 2))
-        responses = filters.gathered(values, starts.reshape(-1), dy * stride + dx)
-        return _finished(pooled(_energies(responses).reshape(*starts.shape, -1)))
+        return _shapes(padded, _filters(), rows, columns)
 
 
 @kernel
-def _energies(responses: np.ndarray) -> np.ndarray:
-    out = np.empty((len(responses), _DIRECTIONS + 4), np.float32)
-    for i in range(len(responses)):
-        for k in range(_DIRECTIONS):
-            even, odd = responses[i, k], responses[i, k + _DIRECTIONS]
-            out[i, k] = np.sqrt(even * even + odd * odd)
-        spot, light = responses[i, 2 * _DIRECTIONS], responses[i, 2 * _DIRECTIONS + 1]
-        out[i, _DIRECTIONS], out[i, _DIRECTIONS + 1] = max(spot, 0), max(-spot, 0)
-        out[i, _DIRECTIONS + 2], out[i, _DIRECTIONS + 3] = light, light * light
-    return out
-
-
-@kernel
-def pooled(fine: np.ndarray) -> np.ndarray:
-    """Halve a map that has a margin of one place, with the weights 1, 3, 3, 1 each way."""
-    rows, columns, channels = fine.shape[0] // 2 - 1, fine.shape[1] // 2 - 1, fine.shape[2]
-    lines = fine.reshape(len(fine), -1)
-    out, line = np.empty((rows, columns, channels), np.float32), np.empty_like(lines[0])
+def _shapes(padded: np.ndarray, filters: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    out, pixels = np.empty((rows, columns, _CHANNELS), np.int16), padded.astype(np.int16)
+    recent = np.empty((4, _CHANNELS, padded.shape[1] // 2 - 2), np.float32)
+    planes, gain = np.empty((_CHANNELS, columns), np.float32), np.empty(columns, np.float32)
     for y in range(rows):
-        a, b, c, d = lines[2 * y], lines[2 * y + 1], lines[2 * y + 2], lines[2 * y + 3]
-        for i in range(len(line)):
-            line[i] = (a[i] + d[i] + np.float32(3) * (b[i] + c[i])) * np.float32(1 / 64)
+        for fine in range(2 * y + 2 if y else 0, 2 * y + 4):
+            _energies(pixels[2 * fine :], filters, recent[fine % 4])
+        pool_row(recent, y, planes)
+        for x in range(columns):  # contrast is divided by brightness, so dim light changes little
+            gain[x] = np.float32(1) / (planes[_LIGHT, x] + np.float32(20))
+        for k in range(_LIGHT):
+            for x in range(columns):
+                planes[k, x] *= gain[x]
+        light, spread = planes[_LIGHT], planes[_SPREAD]
         for x in range(columns):
-            at = 2 * x * channels
-            for k in range(channels):
-                inner = line[at + channels + k] + line[at + 2 * channels + k]
-                out[y, x, k] = line[at + k] + line[at + 3 * channels + k] + np.float32(3) * inner
+            spread[x] = np.sqrt(max(spread[x] - light[x] * light[x], np.float32(0))) * gain[x]
+            light[x] *= np.float32(1 / 255)
+        store_roots(planes, out[y])
     return out
 
 
 @kernel
-def _finished(energies: np.ndarray) -> np.ndarray:
-    """Divide contrast by brightness, so that dim light changes little."""
-    for y in range(energies.shape[0]):
-        for x in range(energies.shape[1]):
-            light = energies[y, x, _DIRECTIONS + 2]
-            variance = max(energies[y, x, _DIRECTIONS + 3] - light * light, np.float32(0))
-            gain = np.float32(1) / (light + np.float32(20))
-            for k in range(_DIRECTIONS + 2):
-                energies[y, x, k] = np.sqrt(energies[y, x, k] * gain)
-            energies[y, x, _DIRECTIONS + 2] = np.sqrt(max(light, 0) * np.float32(1 / 255))
-            energies[y, x, _DIRECTIONS + 3] = np.sqrt(np.sqrt(variance) * gain)
-    return energies
+def _energies(pixels: np.ndarray, filters: np.ndarray, out: np.ndarray) -> None:
+    """Filter the first six rows at every second column. The last channel is brightness squared."""
+    width, unit, zero = out.shape[1], repeat(np.float32(1 / _GAIN)), repeat(np.float32(0))
+    for x in range(0, width, WIDTH):
+        for pair in range(_DIRECTIONS + 1):
+            one = other = no_sums()
+            for down in range(_SIDE):
+                for right in range(0, _SIDE, 2):
+                    near = load_pairs(pixels, down * pixels.shape[1] + 2 * x + right)
+                    at = (2 * pair * _SIDE + down) * _SIDE + right
+                    one = add_pair_products(near, load_one_pair(filters, at), one)
+                    other = add_pair_products(near, load_one_pair(filters, at + _SIDE**2), other)
+            a, b = times(as_floats(one), unit), times(as_floats(other), unit)
+            if pair < _DIRECTIONS:
+                store(out, pair * width + x, root(multiply_add(a, a, times(b, b))))
+            else:
+                store(out, _BRIGHT_SPOT * width + x, maximum(a, zero))
+                store(out, _DARK_SPOT * width + x, maximum(times(a, repeat(np.float32(-1))), zero))
+                store(out, _LIGHT * width + x, b)
+                store(out, _SPREAD * width + x, times(b, b))

@@ -7,7 +7,10 @@ import cv2
 import numpy as np
 
 from sightword.compute.jit import kernel
-from sightword.compute.products import Linear
+from sightword.compute.lanes import load, multiply_add, repeat, total
+from sightword.compute.short_lanes import two_bytes
+from sightword.compute.short_products import ShortLinear
+from sightword.compute.vectors import WIDTH
 from sightword.features.corners import spread_corners
 from sightword.features.pyramid import ring
 
@@ -20,10 +23,17 @@ _PLACES = np.vstack([[0, 0], ring(4.4, 8)])
 _N_JETS = _DIRECTIONS * (len(_PLACES) + 1)
 _SPOTS = np.vstack([[0, 0], ring(2.6, 6), ring(5.6, 11)])
 _N_COLOURS = 6
+_SHADES = 64  # of a sample, in each grey level
 DIMENSIONS = _N_JETS + len(_SPOTS) + _N_COLOURS
 
 _GRID = np.indices((_SIDE, _SIDE))[::-1].reshape(2, -1).T - (_SIDE - 1) / 2
 _DISC = _GRID[np.hypot(*_GRID.T) <= _SIDE / 2].astype(np.float32)
+_OFFSETS = np.ascontiguousarray(_DISC.T) * np.float32(_PITCH)
+
+_REACH = int(RADIUS)
+_STEPS = np.arange(2 * WIDTH, dtype=np.float32) - _REACH
+_FALLOFF = np.exp(-(_STEPS**2) / np.float32(2 * (0.42 * RADIUS) ** 2)) * (_STEPS <= _REACH)
+_CENTROID = np.stack([_FALLOFF, _FALLOFF * _STEPS])
 
 
 @dataclass(frozen=True)
@@ -35,7 +45,7 @@ class Patches:
 
 
 @cache
-def _filters() -> Linear:
+def _filters() -> ShortLinear:
     def blob(place: np.ndarray, deviation: float) -> np.ndarray:
         weights = np.exp(-((_DISC - place) ** 2).sum(1) / (2 * deviation**2))
         return weights / weights.sum()
@@ -48,7 +58,8 @@ def _filters() -> Linear:
             wave = np.exp(1j * (_DISC - place) @ direction)
             wavelets.append(envelope * (wave - wave @ envelope))
     spots = np.array([blob(place, 1.3) for place in _SPOTS])
-    return Linear(np.vstack([np.real(wavelets), np.imag(wavelets), spots - spots.mean(0)]).T)
+    filters = np.vstack([np.real(wavelets), np.imag(wavelets), spots - spots.mean(0)])
+    return ShortLinear.of(filters.T / _SHADES, 0, 255 * _SHADES)
 
 
 def steered_patches(
@@ -61,7 +72,7 @@ def steered_patches(
     smooth = cv2.GaussianBlur(grey, (5, 5), 0.9)
     points = spread_corners(smooth, spacing, 1.0)
     padded = cv2.copyMakeBorder(smooth, _MARGIN, _MARGIN, _MARGIN, _MARGIN, cv2.BORDER_REPLICATE)
-    angles, samples = _turned_samples(padded, points + _MARGIN, _DISC * np.float32(_PITCH))
+    angles, samples = _turned_samples(padded, points + _MARGIN, _CENTROID, _OFFSETS)
     descriptors = _normalised(_filters()(samples), np.float32(0.45))
     centres = points + np.float32(0.5)
     if colours is not None:
@@ -74,38 +85,17 @@ def steered_patches(
 
 @kernel
 def _turned_samples(
-    grey: np.ndarray, points: np.ndarray, offsets: np.ndarray
+    grey: np.ndarray, points: np.ndarray, centroid: np.ndarray, offsets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Turn each patch so that its brightness centroid lies along +x, and sample it."""
-    angles = np.empty(len(points), np.float32)
-    samples = np.empty((len(points), len(offsets)), np.float32)
-    reach, flat, stride = int(RADIUS), grey.reshape(-1), np.uint32(grey.shape[1])
-    steps = np.arange(-reach, reach + 1).astype(np.float32)
-    falloff = np.exp(-(steps**2) / np.float32(2 * (0.42 * RADIUS) ** 2)).astype(np.float32)
-    line_x, line_y = np.empty_like(steps), np.empty_like(steps)
-    xs, ys = offsets[:, 0].copy(), offsets[:, 1].copy()
+    flat, stride, xs, ys = grey.reshape(-1), np.uint32(grey.shape[1]), offsets[0], offsets[1]
+    angles, samples = np.empty(len(points), np.float32), np.empty((len(points), len(xs)), np.int16)
     at, us, vs = np.empty(len(xs), np.uint32), np.empty_like(xs), np.empty_like(xs)
-    near = np.empty((4, len(xs)), np.uint8)
+    near = np.empty(len(xs), np.uint32)  # the four pixels around a sample
     for i in range(len(points)):
         x, y = points[i, 0], points[i, 1]
-        line_x[:] = 0
-        line_y[:] = 0
-        for j in range(len(steps)):
-            start, down, moment = (
-                np.uint64((y - reach + j) * stride + x - reach),
-                falloff[j],
-                steps[j],
-            )
-            for k in range(np.uint64(len(steps))):
-                value = down * np.float32(flat[start + k])
-                line_x[k] += value
-                line_y[k] += value * moment
-        pull_x = pull_y = np.float32(0)
-        for k in range(len(steps)):
-            pull_x += line_x[k] * falloff[k] * steps[k]
-            pull_y += line_y[k] * falloff[k]
-        angles[i] = np.arctan2(pull_y, pull_x)
-        cos, sin = np.cos(angles[i]), np.sin(angles[i])
+        angles[i] = _direction(flat, (y - _REACH) * stride + x - _REACH, stride, centroid)
+        cos, sin, centre = np.cos(angles[i]), np.sin(angles[i]), np.float32(grey[y, x])
         for k in range(len(xs)):
             u, v = (
                 np.float32(x) + cos * xs[k] - sin * ys[k],
@@ -115,15 +105,30 @@ def _turned_samples(
             us[k], vs[k] = u - np.float32(left), v - np.float32(top)
             at[k] = np.uint32(top) * stride + np.uint32(left)
         for k in range(len(xs)):
-            upper, lower, one = at[k], at[k] + stride, np.uint32(1)
-            near[0, k], near[1, k] = flat[upper], flat[upper + one]
-            near[2, k], near[3, k] = flat[lower], flat[lower + one]
+            near[k] = two_bytes(flat, at[k]) | two_bytes(flat, at[k] + stride) << 16
         for k in range(len(xs)):
-            a, b = np.float32(near[0, k]), np.float32(near[1, k])
-            c, d = np.float32(near[2, k]), np.float32(near[3, k])
+            a, b = np.float32(np.uint8(near[k])), np.float32(np.uint8(near[k] >> 8))
+            c, d = np.float32(np.uint8(near[k] >> 16)), np.float32(np.uint8(near[k] >> 24))
             above, below = a + us[k] * (b - a), c + us[k] * (d - c)
-            samples[i, k] = above + vs[k] * (below - above)
+            # Filters have no mean, and their rounding matters less around zero.
+            value = above + vs[k] * (below - above) - centre
+            samples[i, k] = np.int32(np.rint(value * np.float32(_SHADES)))
     return angles, samples
+
+
+@kernel
+def _direction(grey: np.ndarray, corner: int, stride: int, centroid: np.ndarray) -> np.float32:
+    """The angle of a window's brightness centroid. ``centroid`` is weights, and their moments."""
+    pull_x = pull_y = repeat(np.float32(0))
+    for first in (0, WIDTH):
+        plain = leaning = repeat(np.float32(0))
+        for down in range(2 * _REACH + 1):
+            line = load(grey, corner + down * stride + first)
+            plain = multiply_add(line, repeat(centroid[0, down]), plain)
+            leaning = multiply_add(line, repeat(centroid[1, down]), leaning)
+        pull_x = multiply_add(plain, load(centroid, 2 * WIDTH + first), pull_x)
+        pull_y = multiply_add(leaning, load(centroid, first), pull_y)
+    return np.arctan2(total(pull_y), total(pull_x))
 
 
 @kernel
@@ -131,12 +136,12 @@ def _normalised(responses: np.ndarray, spot_weight: np.float32) -> np.ndarray:
     """Root magnitudes of unit length, then brightness at a few spots, free of gain and offset."""
     out = np.zeros((len(responses), DIMENSIONS), np.float32)
     for i in range(len(responses)):
-        total = energy = np.float32(1e-3)
+        size = energy = np.float32(1e-3)
         for k in range(_N_JETS):
             out[i, k] = np.sqrt(responses[i, k] ** 2 + responses[i, k + _N_JETS] ** 2)
-            total += out[i, k]
+            size += out[i, k]
         for k in range(_N_JETS):
-            out[i, k] = np.sqrt(out[i, k] / total)
+            out[i, k] = np.sqrt(out[i, k] / size)
         for k in range(len(_SPOTS)):
             energy += responses[i, 2 * _N_JETS + k] ** 2
         gain = spot_weight / np.sqrt(energy)

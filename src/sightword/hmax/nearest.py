@@ -11,7 +11,6 @@ import numpy as np
 
 from sightword.compute.jit import kernel
 from sightword.compute.lanes import (
-    WIDTH,
     greater_bits,
     load,
     load_one,
@@ -23,6 +22,7 @@ from sightword.compute.lanes import (
 )
 from sightword.compute.parallel import each, thread_count
 from sightword.compute.products import LOWEST
+from sightword.compute.vectors import WIDTH
 
 _ROWS = 6  # whose sums fit in the registers of AVX2
 

@@ -1,1 +1,1 @@
-"""A small pretrained network as a feature type. It needs the ``learned`` extra."""
+"""A small pretrained network as a feature type. Downloading it needs the ``learned`` extra."""

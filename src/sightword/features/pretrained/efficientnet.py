@@ -1,4 +1,4 @@
-"""The first stages of EfficientNet-Lite0: their layers, their weights, and their ONNX graph."""
+"""The first stages of EfficientNet-Lite0: their layers, their weights, and running them."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sightword.extras import require
+from sightword.compute.jit import kernel
+from sightword.features.pretrained.blocks import STEP, Block
 from sightword.io.model_file import checked
 
 # Per stage: blocks, kernel side, stride, expansion, channels.
@@ -18,8 +19,9 @@ _STAGES = (
     (3, 5, 1, 6, 112),
 )
 _FIRST_OUTPUT = 2  # the stage at stride 8
-CHANNELS = sum(stage[-1] for stage in _STAGES[_FIRST_OUTPUT:])
+CHANNELS = tuple(stage[-1] for stage in _STAGES[_FIRST_OUTPUT:])
 
+_PER_LEVEL = round(1 / STEP)
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 
 
@@ -29,30 +31,24 @@ class _Layer:
     norm: str
     shape: tuple[int, int, int, int]
     stride: int = 1
-    groups: int = 1
-    rectified: bool = True
 
 
 def _blocks() -> Iterator[tuple[int, bool, list[_Layer]]]:
-    """Each block's stage (-1 for the stem), whether its input is added back, and its layers."""
-    yield -1, False, [_Layer("conv_stem", "bn1", (32, 3, 3, 3), 2)]
+    """Each block's stage, whether its input is added back, and its three layers."""
+    stem = _Layer("conv_stem", "bn1", (32, 3, 3, 3))  # it serves as the first block's expansion
     inputs = 32
     for stage, (count, side, stride, expansion, outputs) in enumerate(_STAGES):
         for index in range(count):
-            at, wide, step = f"blocks.{stage}.{index}.", inputs * expansion, 1 if index else stride
+            at, wide = f"blocks.{stage}.{index}.", inputs * expansion
             steps: list[Any] = [
-                ("conv_pw", (wide, inputs, 1, 1), 1, 1, True),
-                ("conv_dw", (wide, 1, side, side), step, wide, True),
-                ("conv_pwl" if expansion > 1 else "conv_pw", (outputs, wide, 1, 1), 1, 1, False),
-            ][expansion == 1 :]
-            yield (
-                stage,
-                index > 0,
-                [
-                    _Layer(at + name, f"{at}bn{i}", *rest)
-                    for i, (name, *rest) in enumerate(steps, 1)
-                ],
-            )
+                ("conv_pw", (wide, inputs, 1, 1)),
+                ("conv_dw", (wide, 1, side, side), 1 if index else stride),
+                ("conv_pwl" if stage else "conv_pw", (outputs, wide, 1, 1)),
+            ][not stage :]
+            layers = [
+                _Layer(at + name, f"{at}bn{i}", *rest) for i, (name, *rest) in enumerate(steps, 1)
+            ]
+            yield stage, index > 0, layers if stage else [stem, *layers]
             inputs = outputs
 
 
@@ -73,7 +69,7 @@ def folded(published: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
 
 
 def checked_weights(arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Folded weights from a model file, which can choose their values but not the graph."""
+    """Folded weights from a model file, which can choose their values but not their shapes."""
     return {
         name: checked(arrays, name, np.float32, shape, -1e6, 1e6)
         for *_, layers in _blocks()
@@ -85,43 +81,51 @@ def checked_weights(arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     }
 
 
-def graph(weights: Mapping[str, np.ndarray]) -> bytes:
-    """An ONNX model from uint8 RGB, shape (1, h, w, 3), to each output stage, channels last."""
-    onnx = require("onnx", "learned")
-    constants = {
-        **weights,
-        "mean": np.float32(255 * _MEAN).reshape(3, 1, 1),
-        "gain": np.float32(1 / (255 * _DEVIATION)).reshape(3, 1, 1),
-        "zero": np.zeros((), np.float32),
-        "six": np.full((), 6, np.float32),
-    }
-    nodes: list[Any] = []
+class EfficientNet:
+    """The network, from folded weights."""
 
-    def node(operator: str, *inputs: str, **attributes: object) -> str:
-        nodes.append(onnx.helper.make_node(operator, inputs, [f"n{len(nodes)}"], **attributes))
-        return f"n{len(nodes) - 1}"
-
-    x = node("Cast", node("Transpose", "rgb", perm=[0, 3, 1, 2]), to=onnx.TensorProto.FLOAT)
-    x, ends = node("Mul", node("Sub", x, "mean"), "gain"), {}
-    for stage, residual, layers in _blocks():
-        start = x
-        for layer in layers:
-            shape = {"pads": [layer.shape[2] // 2] * 4, "strides": [layer.stride] * 2}
-            x = node(
-                "Conv", x, f"{layer.name}.weight", f"{layer.name}.bias", group=layer.groups, **shape
+    def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
+        self._blocks = []
+        for stage, residual, layers in _blocks():
+            expand, spatial, project = (weights[f"{layer.name}.weight"].T for layer in layers)
+            if not stage:  # the order of `_stem_inputs`, in which pixels are not yet scaled
+                expand = expand / (255 * _DEVIATION[:, None])
+            matrices = (
+                expand.reshape(-1, expand.shape[-1]),
+                spatial[:, :, 0].transpose(1, 0, 2),
+                project[0, 0],
             )
-            x = node("Clip", x, "zero", "six") if layer.rectified else x
-        x = ends[stage] = node("Add", x, start) if residual else x
-    outputs = [
-        node("Transpose", ends[s], perm=[0, 2, 3, 1]) for s in range(_FIRST_OUTPUT, len(_STAGES))
-    ]
-    value = onnx.helper.make_tensor_value_info
-    network = onnx.helper.make_graph(
-        nodes,
-        "efficientnet_lite0",
-        [value("rgb", onnx.TensorProto.UINT8, [1, "height", "width", 3])],
-        [value(name, onnx.TensorProto.FLOAT, None) for name in outputs],
-        [onnx.numpy_helper.from_array(array, name) for name, array in constants.items()],
-    )
-    versions = {"ir_version": 8, "opset_imports": [onnx.helper.make_opsetid("", 13)]}
-    return onnx.helper.make_model(network, **versions).SerializeToString()
+            pairs = [
+                (matrix, weights[f"{layer.name}.bias"])
+                for matrix, layer in zip(matrices, layers, strict=True)
+            ]
+            block = Block.of(pairs[0], pairs[1], pairs[2], layers[1].stride, residual)
+            self._blocks.append((stage, block))
+
+    def stages(self, rgb: np.ndarray) -> list[np.ndarray]:
+        """Each output stage for uint8 RGB: int16 in units of `STEP`, shape (rows, columns, n).
+
+        The first `CHANNELS` of the n are used.
+        """
+        x, ends = _stem_inputs(rgb, np.rint(255 * _MEAN / STEP).astype(np.int16)), {}
+        columns = (rgb.shape[1] + 1) // 2
+        for stage, block in self._blocks:
+            x = ends[stage] = block(x, columns)
+            columns = x.shape[1]
+        return list(ends.values())[_FIRST_OUTPUT:]
+
+
+@kernel
+def _stem_inputs(rgb: np.ndarray, mean: np.ndarray) -> np.ndarray:
+    """Centred pixels by (column, row, colour), so that each 3x3 window at stride 2 is one run."""
+    height, width = rgb.shape[:2]
+    out = np.zeros(((height + 1) // 2, (width + 1) // 2 + 1, 2 * 9), np.int16)
+    red, green, blue = mean
+    for y in range(len(out)):
+        for down in range(max(0, 1 - 2 * y), min(3, height + 1 - 2 * y)):
+            line, row = rgb[2 * y + down - 1].reshape(-1), out[y].reshape(-1)[9 + 3 * down :]
+            for x in range(width):
+                row[9 * x] = line[3 * x] * _PER_LEVEL - red
+                row[9 * x + 1] = line[3 * x + 1] * _PER_LEVEL - green
+                row[9 * x + 2] = line[3 * x + 2] * _PER_LEVEL - blue
+    return out

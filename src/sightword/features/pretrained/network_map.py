@@ -6,32 +6,24 @@ import cv2
 import numpy as np
 
 from sightword.compute.jit import kernel
-from sightword.extras import require
-from sightword.features.pretrained import efficientnet
+from sightword.compute.short_products import MOST
+from sightword.features.pretrained.blocks import STEP
+from sightword.features.pretrained.efficientnet import CHANNELS, EfficientNet
 from sightword.features.pyramid import Pyramid
 
 
 class NetworkMap:
     """Each place already sees its surroundings, so a cell reads only its own."""
 
-    channels = efficientnet.CHANNELS
+    channels = sum(CHANNELS)
     stride = 8
+    step, ceiling = STEP, MOST
     taps = (np.zeros((1, 2), np.float32),)
     grid = 2
     box_side = 64
 
     def __init__(self, weights: Mapping[str, np.ndarray], *, colour: bool) -> None:
-        runtime = require("onnxruntime", "learned")
-        options = runtime.SessionOptions()
-        options.intra_op_num_threads = 1  # levels and voters already run side by side
-        self.weights, self._colour = weights, colour
-        self._session = runtime.InferenceSession(
-            efficientnet.graph(weights), options, providers=["CPUExecutionProvider"]
-        )
-
-    def stages(self, rgb: np.ndarray) -> list[np.ndarray]:
-        """Each output stage for a uint8 RGB image, shape (rows, columns, channels)."""
-        return [stage[0] for stage in self._session.run(None, {"rgb": rgb[None]})]
+        self._network, self._colour = EfficientNet(weights), colour
 
     def compute(self, pyramid: Pyramid, level: int) -> np.ndarray:
         rgb = (
@@ -41,27 +33,24 @@ class NetworkMap:
         )
         # Output i is centred on pixel 8i, and place i on 8i + 4.
         shifted = cv2.copyMakeBorder(rgb, 0, 4, 0, 4, cv2.BORDER_REPLICATE)[4:, 4:]
-        stages = self.stages(np.ascontiguousarray(shifted))
-        out, column = np.empty((*stages[0].shape[:2], self.channels), np.float32), 0
-        for stage in stages:
-            _enlarge_into(stage, 1 if stage is stages[0] else 2, out, column)
+        fine, *coarse = self._network.stages(np.ascontiguousarray(shifted))
+        out, column = np.empty((*fine.shape[:2], self.channels), np.int16), CHANNELS[0]
+        out[..., :column] = fine[..., :column]
+        for stage in coarse:
+            _double_into(stage, out, column)
             column += stage.shape[2]
         return out
 
 
 @kernel
-def _enlarge_into(stage: np.ndarray, step: int, out: np.ndarray, column: int) -> None:
-    """Interpolate a stage whose outputs lie on every ``step``-th place."""
+def _double_into(stage: np.ndarray, out: np.ndarray, column: int) -> None:
+    """Interpolate a stage whose outputs lie on every second place."""
     rows, columns, channels = stage.shape
     for y in range(out.shape[0]):
-        top, v = min(y // step, rows - 1), np.float32(y % step / step)
-        bottom = min(top + 1, rows - 1)
+        top, bottom = y // 2, min((y + 1) // 2, rows - 1)
         for x in range(out.shape[1]):
-            left, u = min(x // step, columns - 1), np.float32(x % step / step)
-            right = min(left + 1, columns - 1)
+            left, right = x // 2, min((x + 1) // 2, columns - 1)
             for k in range(np.uint64(channels)):
-                upper = stage[top, left, k] + u * (stage[top, right, k] - stage[top, left, k])
-                lower = stage[bottom, left, k] + u * (
-                    stage[bottom, right, k] - stage[bottom, left, k]
-                )
-                out[y, x, np.uint64(column) + k] = upper + v * (lower - upper)
+                upper = np.int32(stage[top, left, k] + stage[top, right, k])
+                lower = np.int32(stage[bottom, left, k] + stage[bottom, right, k])
+                out[y, x, np.uint64(column) + k] = np.int32(upper + lower + 2) >> 2

@@ -13,7 +13,7 @@ from sightword.features.maps import Maps
 from sightword.features.pyramid import Pyramid
 from sightword.voting.candidates import Candidates
 from sightword.voting.pose.entries import Memory
-from sightword.voting.pose.voter import Poses, find_poses
+from sightword.voting.pose.voter import Poses, find_poses, match_patches
 from sightword.voting.region.voter import RegionVoter
 from sightword.voting.region.votes import Votes, cast_votes, group_votes
 
@@ -37,24 +37,29 @@ def propose(memory: Memory, regions: RegionVoter, rgb: np.ndarray, *, colour: bo
     size = rgb.shape[1], rgb.shape[0]
     effort = max(1.0, size[0] * size[1] / (640 * 480))
 
-    def by_regions() -> tuple[Maps, Votes, Candidates, np.ndarray]:
+    def by_regions() -> tuple[Maps, Votes, Candidates]:
         with stage("feature maps"):
             maps = Maps(pyramid, regions.types, pyramid.useful_levels)
         with stage("region votes"):
-            votes = cast_votes(regions.cells, maps, maps.levels)
-        with stage("group and judge regions"):
+            votes = cast_votes(regions.cell_reader, maps, maps.levels)
+        with stage("group regions"):
             found = group_votes(votes, size)
             most = (found.scores > _STRONG_REGION).sum() + round(_WEAK_REGIONS * effort)
             found = found[np.argsort(-found.scores, kind="stable")[: 2 * most]]
-            found = found[boxes.distinct(found.boxes, found.scores, found.objects, 0.6)[:most]]
-            before, better = regions.judge(maps, found.boxes, found.objects)
-            after = regions.judge(maps, boxes.clipped(better, size), found.objects)[0]
-            found = replace(found, boxes=boxes.clipped((found.boxes + better) / 2, size))
-        return maps, votes, found, (before + after) / 2
+            kept = boxes.distinct(found.boxes, found.scores, found.objects, 0.6)[:most]
+        return maps, votes, found[kept]
 
-    poses, by_region = both(lambda: find_poses(memory, pyramid, effort, colour=colour), by_regions)
-    maps, votes, found, judged = by_region
-    with stage("merge"):
+    # Matching comes first because fitting poses cannot be shared, and so must start early.
+    neighbours = match_patches(memory, pyramid, colour=colour)
+    poses, by_region = both(
+        lambda: find_poses(memory, pyramid, neighbours, effort, colour=colour), by_regions
+    )
+    maps, votes, found = by_region
+    with stage("judge boxes"):
         posed = replace(poses.candidates, boxes=boxes.clipped(poses.candidates.boxes, size))
-        judgements = np.concatenate([regions.judge(maps, posed.boxes, posed.objects)[0], judged])
+        judged, better = regions.judge(maps, Candidates.joined([posed, found]))
+        (of_poses, before), better = np.split(judged, [len(posed)]), better[len(posed) :]
+        after = regions.judge(maps, replace(found, boxes=boxes.clipped(better, size)))[0]
+        found = replace(found, boxes=boxes.clipped((found.boxes + better) / 2, size))
+    judgements = np.concatenate([of_poses, (before + after) / 2])
     return Proposals(poses, votes, Candidates.joined([posed, found]), judgements)

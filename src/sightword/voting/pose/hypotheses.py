@@ -38,25 +38,33 @@ def weighted_matches(
     matches = np.empty((neighbours.size, 8), np.float32)
     views, patches = np.empty(neighbours.size, np.int32), np.empty(neighbours.size, np.int32)
     count, k = 0, neighbours.shape[1]
+    # The entries lie all over memory. In a loop that does nothing else, the waits overlap.
+    near_views, near_objects = np.empty_like(neighbours), np.empty_like(neighbours)
+    near_frames = np.empty((len(frames), k, 4), np.float32)
+    for i in range(len(frames) if len(entry_views) else 0):
+        for j in range(k):
+            near_views[i, j] = entry_views[neighbours[i, j]]
+            for column in range(4):
+                near_frames[i, j, column] = entry_frames[neighbours[i, j], column]
     for i in range(len(frames)):
         last = k - 1
         while last > 0 and neighbours[i, last] < 0:
             last -= 1
+        for j in range(last + 1 if last else 0):
+            near_objects[i, j] = view_objects[near_views[i, j]] if near_views[i, j] >= 0 else -1
         first = count
         for j in range(last):
-            entry = neighbours[i, j]
-            view = entry_views[entry]
+            view = near_views[i, j]
             if view < 0:
                 continue
             same = 0
             for other in range(last + 1):
-                rival = entry_views[neighbours[i, other]]
-                same += rival >= 0 and view_objects[rival] == view_objects[view]
+                same += near_objects[i, other] == near_objects[i, j]
             chance = distances[i, last] * (1 + _SAME * (same - 1) / k) + 1e-6
             weight = _RATIO - distances[i, j] / chance
             if weight <= 0:
                 continue
-            u, v, unit, direction = entry_frames[entry]
+            u, v, unit, direction = near_frames[i, j]
             turn, row = frames[i, 3] - direction, matches[count]
             row[VIEW_X], row[VIEW_Y], row[X], row[Y] = u, v, frames[i, 0], frames[i, 1]
             row[SIZE], row[COS], row[SIN] = frames[i, 2] / unit, np.cos(turn), np.sin(turn)

@@ -5,14 +5,28 @@ import numpy as np
 
 from sightword import boxes
 from sightword.compute.jit import kernel
+from sightword.compute.lanes import (
+    add,
+    load,
+    load_halves,
+    multiply_add,
+    repeat,
+    store,
+    subtract,
+    times,
+    total,
+)
+from sightword.compute.short_lanes import two_bytes
 from sightword.features.pyramid import Pyramid
 from sightword.teaching.canvas import warped
 from sightword.teaching.views import View
 
 SIDE = 40  # of a template
-_BLOCK = 8
+_BLOCK = 8  # two of its rows fill the sixteen lanes
 _SLACK = 2  # a block may shift this far, since packets bend and boxes have depth
-_N_BLOCKS = (SIDE // _BLOCK) ** 2
+_ACROSS = SIDE // _BLOCK
+_N_BLOCKS = _ACROSS**2
+_GREY, _OPACITY = 3, 4  # the planes after red, green and blue
 _MOST_TINT = 1.2
 _PADDED = SIDE + 2 * _SLACK
 
@@ -36,7 +50,7 @@ def likeness(
     steps[:, :, :2] *= extents[:, None] / SIDE
     pitch = np.sqrt(np.abs(steps[:, 0, 0] * steps[:, 1, 1] - steps[:, 0, 1] * steps[:, 1, 0]))
     levels = np.log2(1.25 * pitch + 1e-6).clip(0, len(pyramid.rgb) - 1).astype(int)
-    for level in np.unique(levels).tolist():
+    for level in set(levels.tolist()):
         rows = np.flatnonzero(levels == level)
         out[rows] = _likeness(pyramid.rgb[level], steps[rows] / 2**level, templates[rows])
     return out
@@ -45,50 +59,34 @@ def likeness(
 @kernel
 def _likeness(rgb: np.ndarray, steps: np.ndarray, templates: np.ndarray) -> np.ndarray:
     out = np.zeros((len(steps), 4), np.float32)
-    seen, inside = (
-        np.empty((4, _PADDED, _PADDED), np.float32),
-        np.empty((_PADDED, _PADDED), np.bool_),
-    )
-    pattern, solid = np.empty((_BLOCK, _BLOCK), np.float32), np.empty((_BLOCK, _BLOCK), np.float32)
+    seen, inside = np.empty((4, _PADDED**2), np.float32), np.empty(_PADDED**2, np.bool_)
+    taught, block = np.empty((5, SIDE**2), np.float32), np.empty((2, _BLOCK**2), np.float32)
     means = np.empty((_N_BLOCKS, 2, 3), np.float32)  # of the template and of the frame
     trust = np.empty(_N_BLOCKS, np.float32)
     for i in range(len(steps)):
         _warp_back(rgb, steps[i], seen, inside)
-        template, every, shown, good = templates[i], 1e-6, 1e-6, 1e-6
-        for top in range(0, SIDE, _BLOCK):
-            for left in range(0, SIDE, _BLOCK):
-                area, mean, energy = 0.0, 0.0, 0.0
-                block = top // _BLOCK * (SIDE // _BLOCK) + left // _BLOCK
-                sums = means[block]
-                sums[:], trust[block] = 0, 0
-                for y in range(_BLOCK):
-                    for x in range(_BLOCK):
-                        red, green = template[top + y, left + x, 0], template[top + y, left + x, 1]
-                        blue, alpha = template[top + y, left + x, 2], template[top + y, left + x, 3]
-                        w = solid[y, x] = alpha / 255
-                        pattern[y, x] = np.float32(0.3 * red + 0.59 * green + 0.11 * blue)
-                        area, mean = area + w, mean + w * pattern[y, x]
-                        for k in range(3):
-                            sums[0, k] += w * template[top + y, left + x, k]
-                            sums[1, k] += w * seen[k, top + y + _SLACK, left + x + _SLACK]
-                if area < 16:
-                    continue
-                for y in range(_BLOCK):
-                    for x in range(_BLOCK):
-                        centred = pattern[y, x] - mean / area
-                        pattern[y, x] = solid[y, x] * centred
-                        energy += pattern[y, x] * centred
-                weight = area * energy / (energy + 100 * area)  # flat blocks prove nothing
-                every += weight
-                if not inside[top + _SLACK + _BLOCK // 2, left + _SLACK + _BLOCK // 2]:
-                    continue
-                best = _best_correlation(seen[3], top, left, pattern, solid, area, energy)
-                shown += weight
-                out[i, 0] += weight * best**3
-                agreement = min(max((best - 0.6) / 0.25, 0), 1)
-                good += weight * agreement
-                sums /= area
-                trust[block] = weight * (0.1 + agreement)  # a hidden block has another colour
+        _as_planes(templates[i].reshape(-1), taught)
+        every, shown, good = 1e-6, 1e-6, 1e-6
+        means[:], trust[:] = 0, 0
+        for number in range(_N_BLOCKS):
+            top, left = number // _ACROSS * _BLOCK, number % _ACROSS * _BLOCK
+            own, at = top * SIDE + left, (top + _SLACK) * _PADDED + left + _SLACK
+            area, energy = _cut_block(taught, own, block)
+            if area < 16:
+                continue
+            weight = area * energy / (energy + 100 * area)  # flat blocks prove nothing
+            every += weight
+            if not inside[at + _BLOCK // 2 * (_PADDED + 1)]:
+                continue
+            best = _best_correlation(seen, _GREY * _PADDED**2 + at, block, area, energy)
+            shown += weight
+            out[i, 0] += weight * best**3
+            agreement = min(max((best - 0.6) / 0.25, 0), 1)
+            good += weight * agreement
+            trust[number] = weight * (0.1 + agreement)  # a hidden block has another colour
+            for k in range(3):
+                means[number, 0, k] = _covered(taught, k * SIDE**2 + own, SIDE, block) / area
+                means[number, 1, k] = _covered(seen, k * _PADDED**2 + at, _PADDED, block) / area
         out[i, 0], out[i, 1] = out[i, 0] / shown, good / shown
         out[i, 2], out[i, 3] = _colour_gap(means, trust), shown / every
     return out
@@ -97,55 +95,110 @@ def _likeness(rgb: np.ndarray, steps: np.ndarray, templates: np.ndarray) -> np.n
 @kernel
 def _warp_back(rgb: np.ndarray, step: np.ndarray, seen: np.ndarray, inside: np.ndarray) -> None:
     """Red, green, blue and grey planes under a template."""
-    height, width = rgb.shape[:2]
-    for j in range(_PADDED):
-        for i in range(_PADDED):
-            u, v = np.float32(i + 0.5 - _PADDED / 2), np.float32(j + 0.5 - _PADDED / 2)
-            x = step[0, 0] * u + step[0, 1] * v + step[0, 2] - np.float32(0.5)
-            y = step[1, 0] * u + step[1, 1] * v + step[1, 2] - np.float32(0.5)
-            inside[j, i] = -1 < x < width and -1 < y < height
-            left, top = min(max(int(x), 0), width - 1), min(max(int(y), 0), height - 1)
-            right, bottom = min(left + 1, width - 1), min(top + 1, height - 1)
-            u = min(max(x - np.float32(left), np.float32(0)), np.float32(1))
-            v = min(max(y - np.float32(top), np.float32(0)), np.float32(1))
-            for k in range(3):
-                a, b = np.float32(rgb[top, left, k]), np.float32(rgb[top, right, k])
-                c, d = np.float32(rgb[bottom, left, k]), np.float32(rgb[bottom, right, k])
-                above, below = a + u * (b - a), c + u * (d - c)
-                seen[k, j, i] = above + v * (below - above)
-            seen[3, j, i] = 0.3 * seen[0, j, i] + 0.59 * seen[1, j, i] + 0.11 * seen[2, j, i]
+    (height, width), flat = rgb.shape[:2], rgb.reshape(-1)
+    last_x, last_y, zero = np.float32(width - 1), np.float32(height - 1), np.float32(0)
+    (xx, xy, x0), (yx, yy, y0) = step[0], step[1]
+    us, vs = np.empty_like(seen[0]), np.empty_like(seen[0])
+    places, near = np.empty((4, len(us)), np.uint32), np.empty((4, len(us)), np.uint32)
+    for i in range(len(us)):
+        down = np.floor((np.float32(np.int32(i)) + np.float32(0.5)) * np.float32(1 / _PADDED))
+        u = np.float32(np.int32(i)) - down * np.float32(_PADDED) + np.float32(0.5 - _PADDED / 2)
+        v = down + np.float32(0.5 - _PADDED / 2)
+        x, y = xx * u + xy * v + x0 - np.float32(0.5), yx * u + yy * v + y0 - np.float32(0.5)
+        inside[i] = (x > np.float32(-1)) & (x < last_x + np.float32(1))
+        inside[i] &= (y > np.float32(-1)) & (y < last_y + np.float32(1))
+        x, y = min(x if x > zero else zero, last_x), min(y if y > zero else zero, last_y)
+        us[i], vs[i] = x - np.floor(x), y - np.floor(y)
+        at = np.uint32(3 * (np.int32(y) * width + np.int32(x)))
+        right, below = 3 * (x < last_x), 3 * width * (y < last_y)
+        places[0, i], places[1, i] = at, at + right
+        places[2, i], places[3, i] = at + below, at + below + right
+    for corner in range(4):
+        for i in range(len(us)):
+            at = places[corner, i]
+            near[corner, i] = two_bytes(flat, at) | flat[at + np.uint32(2)] << 16
+    for k in range(3):
+        shift = np.uint32(8 * k)
+        for i in range(len(us)):
+            a, b = _byte(near[0, i], shift), _byte(near[1, i], shift)
+            c, d = _byte(near[2, i], shift), _byte(near[3, i], shift)
+            upper, lower = a + us[i] * (b - a), c + us[i] * (d - c)
+            seen[k, i] = upper + vs[i] * (lower - upper)
+    for i in range(len(us)):
+        seen[_GREY, i] = _grey(seen[0, i], seen[1, i], seen[2, i])
+
+
+@kernel
+def _byte(packed: np.uint32, shift: np.uint32) -> np.float32:
+    return np.float32(np.uint8(packed >> shift))
+
+
+@kernel
+def _grey(red: np.float32, green: np.float32, blue: np.float32) -> np.float32:
+    return np.float32(0.3) * red + np.float32(0.59) * green + np.float32(0.11) * blue
+
+
+@kernel
+def _as_planes(rgba: np.ndarray, out: np.ndarray) -> None:
+    """Red, green, blue, grey and opacity."""
+    for i in range(SIDE**2):
+        red, green = np.float32(rgba[4 * i]), np.float32(rgba[4 * i + 1])
+        blue, alpha = np.float32(rgba[4 * i + 2]), np.float32(rgba[4 * i + 3])
+        out[0, i], out[1, i], out[2, i] = red, green, blue
+        out[_GREY, i], out[_OPACITY, i] = _grey(red, green, blue), alpha * np.float32(1 / 255)
+
+
+@kernel
+def _cut_block(taught: np.ndarray, at: int, block: np.ndarray) -> tuple[np.float32, np.float32]:
+    """Write a block's opacity, then its centred grey times that. Returns their area and energy."""
+    areas = energies = repeat(np.float32(0))
+    for y in range(0, _BLOCK, 2):
+        solid = load_halves(taught, _OPACITY * SIDE**2 + at + y * SIDE, SIDE)
+        store(block, y * _BLOCK, solid)
+        areas = add(areas, solid)
+    area, at = total(areas), at + _GREY * SIDE**2
+    mean = repeat(_covered(taught, at, SIDE, block) / max(area, np.float32(1)))
+    for y in range(0, _BLOCK, 2):
+        centred = subtract(load_halves(taught, at + y * SIDE, SIDE), mean)
+        pattern = times(centred, load(block, y * _BLOCK))
+        store(block, (_BLOCK + y) * _BLOCK, pattern)
+        energies = multiply_add(pattern, centred, energies)
+    return area, total(energies)
+
+
+@kernel
+def _covered(planes: np.ndarray, at: int, stride: int, block: np.ndarray) -> np.float32:
+    """The sum of a block of values, weighted by the template's opacity."""
+    sums = repeat(np.float32(0))
+    for y in range(0, _BLOCK, 2):
+        values = load_halves(planes, at + y * stride, stride)
+        sums = multiply_add(values, load(block, y * _BLOCK), sums)
+    return total(sums)
 
 
 @kernel
 def _best_correlation(
-    grey: np.ndarray,
-    top: int,
-    left: int,
-    pattern: np.ndarray,
-    solid: np.ndarray,
-    area: float,
-    energy: float,
+    seen: np.ndarray, at: int, block: np.ndarray, area: np.float32, energy: np.float32
 ) -> float:
     """Climb from no shift to the nearest best one."""
-    best, at_y, at_x = -1.0, _SLACK, _SLACK
+    best = np.float32(-1)
     for _ in range(_SLACK):
-        from_y, from_x = at_y, at_x
-        for dy in range(from_y - 1, from_y + 2):
-            for dx in range(from_x - 1, from_x + 2):
-                total = square = product = np.float32(0)
-                for y in range(np.uint64(_BLOCK)):
-                    for x in range(np.uint64(_BLOCK)):
-                        value = grey[np.uint64(top + dy) + y, np.uint64(left + dx) + x]
-                        total += solid[y, x] * value
-                        square += solid[y, x] * value * value
-                        product += pattern[y, x] * value
-                spread = abs(square - total * total / area) + 4 * area
-                correlation = product / np.sqrt(spread * (energy + 1e-3))
-                if correlation > best:
-                    best, at_y, at_x = correlation, dy, dx
-        if at_y == from_y and at_x == from_x:
+        start = at
+        for shift in range(9):
+            here = start + (shift // 3 - 1) * _PADDED + shift % 3 - 1
+            sums = squares = products = repeat(np.float32(0))
+            for y in range(0, _BLOCK, 2):
+                values = load_halves(seen, here + y * _PADDED, _PADDED)
+                covered = times(values, load(block, y * _BLOCK))
+                sums, squares = add(sums, covered), multiply_add(covered, values, squares)
+                products = multiply_add(values, load(block, (_BLOCK + y) * _BLOCK), products)
+            spread = abs(total(squares) - total(sums) ** 2 / area) + np.float32(4) * area
+            correlation = total(products) / np.sqrt(spread * (energy + np.float32(1e-3)))
+            if correlation > best:
+                best, at = correlation, here
+        if at == start:
             break
-    return max(best, 0.0)
+    return max(float(best), 0.0)
 
 
 @kernel

@@ -1,13 +1,14 @@
 """Finding poses in a frame: match its patches, vote, fit, and check against the pixels."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from sightword import boxes
 from sightword.boxes import overlap
 from sightword.compute.jit import kernel
-from sightword.compute.parallel import each, shares
+from sightword.compute.ordering import counted_order
 from sightword.compute.stopwatch import stage
 from sightword.features.pyramid import Pyramid
 from sightword.voting.candidates import Candidates
@@ -19,6 +20,14 @@ from sightword.voting.pose.patches import frame_patches
 _NEIGHBOURS = 7
 _VIEWS_PER_PLACE = 4
 _PROBES = 2
+
+
+class Neighbours(NamedTuple):
+    """Per patch of a frame: its `Patches` frame, its nearest entries, and their distances."""
+
+    frames: np.ndarray
+    entries: np.ndarray
+    distances: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -39,23 +48,26 @@ class Poses:
     voted_for: np.ndarray
 
 
-def find_poses(memory: Memory, pyramid: Pyramid, effort: float, *, colour: bool) -> Poses:
-    """``effort`` multiplies how many weak poses are tried; strong ones always are."""
-    shapes, entries = memory.shapes, memory.entries
+def match_patches(memory: Memory, pyramid: Pyramid, *, colour: bool) -> Neighbours:
     with stage("steered jets"):
         patches = frame_patches(pyramid, colour=colour)
     with stage("nearest patches"):
-        found = each(
-            lambda part: memory.nearest(patches.descriptors[part], _NEIGHBOURS, _PROBES),
-            shares(len(patches.frames)),
+        return Neighbours(
+            patches.frames, *memory.nearest(patches.descriptors, _NEIGHBOURS, _PROBES)
         )
-        neighbours, distances = map(np.concatenate, zip(*found, strict=True))
+
+
+def find_poses(
+    memory: Memory, pyramid: Pyramid, neighbours: Neighbours, effort: float, *, colour: bool
+) -> Poses:
+    """``effort`` multiplies how many weak poses are tried; strong ones always are."""
+    shapes, entries = memory.shapes, memory.entries
     with stage("pose votes"):
         matches, views, sources = hypotheses.weighted_matches(
-            patches.frames, neighbours, distances, entries.frames, entries.views, shapes.objects
+            *neighbours, entries.frames, entries.views, shapes.objects
         )
-        order = np.argsort(views, kind="stable")
-        matches, views, sources = matches[order], views[order], sources[order]
+        order = counted_order(views)
+        matches, views, sources = matches.take(order, 0), views[order], sources[order]
         support = hypotheses.hough_support(matches, views)
         seeds = np.argsort(-support - matches[:, hypotheses.WEIGHT] * 0.1)
         poses, shown, totals, explained, spans = hypotheses.fit_poses(

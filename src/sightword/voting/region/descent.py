@@ -135,9 +135,8 @@ def _box_misses(
     truth: np.ndarray,
 ) -> np.ndarray:
     """The slope of a Huber loss."""
-    return (4 * (place(words[rows, 1:], np.arange(len(rows)), objects, placement) - truth)).clip(
-        -1, 1
-    ) * _BOX_WEIGHT
+    placed = place(words[rows, 1:], np.float32(1), np.arange(len(rows)), objects, placement)
+    return (4 * (placed - truth)).clip(-1, 1) * _BOX_WEIGHT
 
 
 @kernel

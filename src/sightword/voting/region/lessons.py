@@ -3,7 +3,7 @@
 import numpy as np
 
 from sightword import boxes
-from sightword.features.maps import Maps
+from sightword.features.maps import Maps, box_units, cell_units
 from sightword.teaching.canvas import NOBODY, Scene
 from sightword.teaching.scenes import LARGEST, SMALLEST
 from sightword.voting.candidates import Candidates
@@ -44,7 +44,7 @@ def cell_lessons(
     points, owners = points[kept].astype(np.float32), np.where(is_positive, owners, NOBODY)[kept]
     targets = np.vstack([scene.boxes, [0, 0, 1, 1]])[owners]
     return Lessons(
-        maps.cells(0, points),
+        cell_units(maps.types).floats(maps.cells(0, points)),
         np.append(scene.objects, -1)[owners],
         np.ones(len(points), np.float32),
         box_numbers(points, targets).astype(np.float32),
@@ -81,7 +81,7 @@ def box_lessons(
     xyxy, owners, fit = xyxy[kept], owners[kept], fit[kept]
     targets = np.vstack([scene.boxes, [0, 0, 1, 1]])[owners]
     return Lessons(
-        maps.boxes(xyxy),
+        box_units(maps.types).floats(maps.boxes(xyxy)),
         np.append(scene.objects, -1)[owners],
         ((fit - 0.4) / 0.25).clip(0, 1).astype(np.float32),
         corrections(xyxy, targets).astype(np.float32),

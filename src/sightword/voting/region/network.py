@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from sightword.compute.jit import kernel
-from sightword.compute.products import Linear
+from sightword.compute.short_products import MOST, ShortLinear
+from sightword.features.maps import Units
 from sightword.io.model_file import checked
 
 RARE = -4.0
 """The log-odds of an object that nothing has been learned about."""
+
+_WORD_STEP = np.float32(1 / 256)  # a word's activity stays far below 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,20 +44,6 @@ class Network:
     def n_words(self) -> int:
         return self.vocabulary.shape[1]
 
-    @cached_property
-    def _products(self) -> list[Linear]:
-        return [Linear(matrix[1:], matrix[0]) for matrix in (self.vocabulary, self.presence)]
-
-    def words(self, descriptors: np.ndarray) -> np.ndarray:
-        return np.ascontiguousarray(self._products[0](descriptors, rectify=True))
-
-    def log_odds(self, words: np.ndarray) -> np.ndarray:
-        return self._products[1](words)
-
-    def place(self, words: np.ndarray, rows: np.ndarray, objects: np.ndarray) -> np.ndarray:
-        """The box numbers that each of these rows of words gives for its object."""
-        return place(words, rows, objects, self.placement)
-
     def grown(self, n_words: int, n_objects: int) -> Network:
         """Room for more words and objects, with the same answers for the known ones."""
         words, objects = n_words - self.n_words, n_objects - len(self.placement)
@@ -83,16 +71,43 @@ class Network:
         return cls(vocabulary, presence, placement)
 
 
+class Reader:
+    """A network in fixed point, for descriptors in these units."""
+
+    def __init__(self, network: Network, units: Units) -> None:
+        vocabulary, presence = network.vocabulary / _WORD_STEP, network.presence
+        weights = vocabulary[1:] * units.steps[:, None]
+        self._words = ShortLinear.of(weights, vocabulary[0], units.ceilings, rectify=True)
+        self._presence = ShortLinear.of(presence[1:] * _WORD_STEP, presence[0], MOST)
+        self._placement = network.placement
+
+    def words(self, descriptors: np.ndarray) -> np.ndarray:
+        return self._words(descriptors, np.int16)
+
+    def log_odds(self, words: np.ndarray) -> np.ndarray:
+        return self._presence(words)[:, : len(self._placement)]
+
+    def place(self, words: np.ndarray, rows: np.ndarray, objects: np.ndarray) -> np.ndarray:
+        """The box numbers that each of these rows of words gives for its object."""
+        return place(words, _WORD_STEP, rows, objects, self._placement)
+
+
 @kernel
 def place(
-    words: np.ndarray, rows: np.ndarray, objects: np.ndarray, placement: np.ndarray
+    words: np.ndarray,
+    step: np.float32,
+    rows: np.ndarray,
+    objects: np.ndarray,
+    placement: np.ndarray,
 ) -> np.ndarray:
     out = np.empty((len(rows), 4), np.float32)
     for i in range(len(rows)):
-        for side in range(4):
-            weights = placement[objects[i], side]
-            total = weights[0]
-            for k in range(len(weights) - 1):
-                total += words[rows[i], k] * weights[k + 1]
-            out[i, side] = total
+        active, weights = words[rows[i]], placement[objects[i]]
+        x = y = width = height = np.float32(0)
+        for k in range(weights.shape[1] - 1):
+            word = np.float32(active[k])
+            x, y = x + word * weights[0, k + 1], y + word * weights[1, k + 1]
+            width, height = width + word * weights[2, k + 1], height + word * weights[3, k + 1]
+        for side, total in enumerate((x, y, width, height)):
+            out[i, side] = weights[side, 0] + step * total
     return out

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from sightword.compute.parallel import both, stream
-from sightword.features.maps import Maps
+from sightword.features.maps import Maps, cell_units
 from sightword.features.pyramid import Pyramid
 from sightword.progress import Progress, silent, tracked
 from sightword.teaching.scenes import SIDE, Composer
 from sightword.voting.region.descent import Descent, Lessons
 from sightword.voting.region.lessons import box_lessons, cell_lessons
-from sightword.voting.region.network import Network
+from sightword.voting.region.network import Network, Reader
 from sightword.voting.region.voter import RegionVoter
 from sightword.voting.region.votes import cast_votes, group_votes
 from sightword.voting.region.whitening import Whitening
@@ -73,7 +73,8 @@ def _train_round(
         *map(cells.whitened, sample),
         *tracked(more, "Composing scenes", split - _SAMPLE, progress),
     ]
-    draft = cells.run(Lessons.joined(first), _FIRST_SHARE, progress).keeping(taught)
+    early = cells.run(Lessons.joined(first), _FIRST_SHARE, progress)
+    draft = Reader(early.keeping(taught), cell_units(known.types))
 
     def mined(index: int) -> tuple[Lessons, Lessons]:
         scene, draws = composer.compose(index), np.random.default_rng([seed, index])

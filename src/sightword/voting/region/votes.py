@@ -12,13 +12,13 @@ from sightword.compute.jit import kernel
 from sightword.compute.parallel import each
 from sightword.features.maps import Maps
 from sightword.voting.candidates import Candidates
-from sightword.voting.region.network import Network
+from sightword.voting.region.network import Reader
 
 CELL = 8
 _UNIT = 56.0  # a typical object's side on the level that sees it best
 _FAINTEST = -3.0  # log-odds below which a cell casts no vote
 _WEAKEST_SEED = 0.1
-_CHUNK = 288  # cells whose descriptors fit in the cache
+_CHUNK = 480  # cells whose descriptors fit in the cache
 _SAME_BOX = np.float32(0.45)
 
 
@@ -52,7 +52,7 @@ def named_boxes(points: np.ndarray, numbers: np.ndarray) -> np.ndarray:
     return boxes.around(points + numbers[:, :2] * sizes / 2, sizes)
 
 
-def cast_votes(network: Network, maps: Maps, levels: int) -> Votes:
+def cast_votes(network: Reader, maps: Maps, levels: int) -> Votes:
     def cast(task: tuple[int, np.ndarray]) -> tuple[np.ndarray, ...]:
         level, points = task
         words = network.words(maps.cells(level, points))

@@ -1,0 +1,114 @@
+"""Matrix products in 16-bit fixed point, for weights that are used many times.
+
+Each column's weights are scaled as far as no input within the stated ceilings can overflow its
+32-bit sum. Whole numbers add exactly, so a row's result never depends on its neighbours.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sightword.compute.jit import kernel
+from sightword.compute.lanes import load, maximum, multiply_add, repeat, store
+from sightword.compute.products import LOWEST
+from sightword.compute.short_lanes import (
+    add_pair_products,
+    as_floats,
+    load_one_pair,
+    load_pairs,
+    no_sums,
+)
+from sightword.compute.vectors import WIDTH
+
+MOST = 32767
+"""The largest int16."""
+
+_TILE = 6  # rows whose sums fit in the registers of AVX2
+_BLOCK = 8 * _TILE  # rows that share each panel while it is in the first cache
+
+
+def whole_lanes(count: int) -> int:
+    """The count, rounded up to a multiple of sixteen."""
+    return -(-count // WIDTH) * WIDTH
+
+
+class ShortLinear(NamedTuple):
+    """The map ``max(x @ weights + bias, floor)`` of int16 rows. Kernels can take it whole.
+
+    It reads an even number of inputs and writes `whole_lanes` of outputs; the extra weights are 0.
+    """
+
+    panels: np.ndarray
+    gains: np.ndarray
+    bias: np.ndarray
+    floor: np.float32
+
+    @classmethod
+    def of(
+        cls,
+        weights: np.ndarray,
+        bias: np.ndarray | float,
+        ceilings: np.ndarray | float,
+        *,
+        rectify: bool = False,
+    ) -> ShortLinear:
+        """``ceilings`` is the largest magnitude that each input can have."""
+        inputs, outputs = weights.shape
+        sizes = np.abs(weights, dtype=np.float64)
+        worst = (sizes * np.reshape(ceilings, (-1, 1))).sum(0)
+        gains = np.maximum(sizes.max(0, initial=1e-20) / MOST, worst / 1.5e9)
+        whole = np.zeros((inputs + inputs % 2, whole_lanes(outputs)), np.int16)
+        whole[:inputs, :outputs] = np.rint(weights / gains)
+        panels = whole.reshape(len(whole) // 2, 2, whole.shape[1] // WIDTH, WIDTH)
+        spare = 0, whole.shape[1] - outputs
+        return cls(
+            aligned(np.ascontiguousarray(panels.transpose(2, 0, 3, 1))),
+            np.pad(gains.astype(np.float32), spare),
+            np.pad(np.full(outputs, bias, np.float32), spare),
+            np.float32(0) if rectify else LOWEST,
+        )
+
+    def __call__(self, x: np.ndarray, dtype: type = np.float32) -> np.ndarray:
+        """Map C-contiguous rows, which may have spare columns, to float32 or int16."""
+        if x.shape[1] < 2 * self.panels.shape[1]:
+            raise ValueError(f"expected {2 * self.panels.shape[1]} columns, not {x.shape[1]}")
+        out: np.ndarray = np.empty((len(x), len(self.bias)), dtype)
+        map_rows(self, x.reshape(-1), x.shape[1], len(x), out.reshape(-1))
+        return out
+
+
+@kernel
+def aligned(array: np.ndarray) -> np.ndarray:
+    """A copy that starts on a 32-byte boundary, as Numba's arrays do and NumPy's may not."""
+    return array.copy()
+
+
+@kernel
+def map_rows(linear: ShortLinear, x: np.ndarray, stride: int, count: int, out: np.ndarray) -> None:
+    """Map ``count`` rows that start ``stride`` apart in flat ``x``, and may overlap."""
+    panels, width, floor = linear.panels, len(linear.bias), repeat(linear.floor)
+    pairs, last = panels.shape[1], count - 1
+    for block in range(0, count, _BLOCK):
+        for panel in range(len(panels)):
+            at = panel * WIDTH
+            for r0 in range(block, min(block + _BLOCK, count), _TILE):
+                r1, r2, r3 = min(r0 + 1, last), min(r0 + 2, last), min(r0 + 3, last)
+                r4, r5 = min(r0 + 4, last), min(r0 + 5, last)
+                s0 = s1 = s2 = s3 = s4 = s5 = no_sums()
+                for k in range(pairs):
+                    weights = load_pairs(panels, (panel * pairs + k) * 2 * WIDTH)
+                    s0 = add_pair_products(load_one_pair(x, r0 * stride + 2 * k), weights, s0)
+                    s1 = add_pair_products(load_one_pair(x, r1 * stride + 2 * k), weights, s1)
+                    s2 = add_pair_products(load_one_pair(x, r2 * stride + 2 * k), weights, s2)
+                    s3 = add_pair_products(load_one_pair(x, r3 * stride + 2 * k), weights, s3)
+                    s4 = add_pair_products(load_one_pair(x, r4 * stride + 2 * k), weights, s4)
+                    s5 = add_pair_products(load_one_pair(x, r5 * stride + 2 * k), weights, s5)
+                gain, bias = load(linear.gains, at), load(linear.bias, at)
+                store(out, r0 * width + at, maximum(multiply_add(as_floats(s0), gain, bias), floor))
+                store(out, r1 * width + at, maximum(multiply_add(as_floats(s1), gain, bias), floor))
+                store(out, r2 * width + at, maximum(multiply_add(as_floats(s2), gain, bias), floor))
+                store(out, r3 * width + at, maximum(multiply_add(as_floats(s3), gain, bias), floor))
+                store(out, r4 * width + at, maximum(multiply_add(as_floats(s4), gain, bias), floor))
+                store(out, r5 * width + at, maximum(multiply_add(as_floats(s5), gain, bias), floor))
