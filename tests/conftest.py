@@ -132,6 +132,21 @@ def demo(tmp_path_factory):
 
 
 @pytest.fixture
+def run(capfd, monkeypatch, tmp_path):
+    """Runs a command in an empty folder. An exception that would be a traceback fails the test."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main(list(map(str, arguments)))
+        out, err = capfd.readouterr()
+        return SimpleNamespace(status=stop.value.code, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture
 def model_path(trained, preset):
     return trained(preset)
 

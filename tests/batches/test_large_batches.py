@@ -11,25 +11,16 @@ import pytest
 from sightword.batches.describing import Describing
 from sightword.batches.detecting import Detecting
 from sightword.batches.journal import Journal, open_journal
-from sightword.cli import main
 from sightword.errors import OutputError
 
 FEATURES = ["hmax", "features", "photos", "--preset", "paper", "--n-patches", 4]
 
 
 @pytest.fixture
-def run(capfd, monkeypatch, tmp_path, unseen):
-    monkeypatch.chdir(tmp_path)
+def run(run, unseen):
     Path("photos").mkdir()
     for i, sample in enumerate(unseen):
         shutil.copy(sample.path, f"photos/{i}.jpg")
-
-    def run(*arguments):
-        capfd.readouterr()
-        with pytest.raises(SystemExit) as stop:
-            main(list(map(str, arguments)))
-        return SimpleNamespace(status=stop.value.code, err=capfd.readouterr().err)
-
     return run
 
 

@@ -3,14 +3,12 @@ import json
 import pickle
 import tracemalloc
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 import sightword
-from sightword.cli import main
 from sightword.drawing import colour_of
 from sightword.hmax.batches import Attempt, write_features
 from sightword.hmax.confusion import Confusion
@@ -19,22 +17,13 @@ from sightword.io.images import write_image
 
 
 @pytest.fixture
-def run(capfd, monkeypatch, tmp_path, rng):
+def run(run, rng):
     """Runs `sightword hmax` beside a folder of two categories, one named like a formula."""
-    monkeypatch.chdir(tmp_path)
     for name, along in zip(("=level", "upright"), np.indices((72, 80)), strict=True):
         for i in range(3):
             grey = 128 + 90 * np.sin(along / 1.3 + i) + rng.normal(0, 5, along.shape)
             write_image(f"data/{name}/{i}.png", grey.astype(np.uint8))
-
-    def run(line):
-        capfd.readouterr()
-        with pytest.raises(SystemExit) as stop:
-            main(["hmax", *line.split()])
-        out, err = capfd.readouterr()
-        return SimpleNamespace(status=stop.value.code, out=out, err=err)
-
-    return run
+    return lambda line: run("hmax", *line.split())
 
 
 @pytest.fixture

@@ -57,12 +57,18 @@ def associations(scenes):
     return observe(scenes)
 
 
+def positions(inputs):
+    """The (x, y) bin of each word that fires."""
+    bins = np.repeat(np.arange(len(inputs.starts) - 1), np.diff(inputs.starts))
+    return np.stack(np.divmod(bins, inputs.shape[1])[::-1], 1)
+
+
 @pytest.mark.parametrize("count", [0, 200])
 @pytest.mark.parametrize("size", SIZES)
 def test_each_word_fires_once_in_a_bin(rng, size, count):
     firings = random_firings(rng, size, count)
     inputs = firings.binned(BIN, WORDS)
-    found = np.column_stack([inputs.positions(), inputs.words]).tolist()
+    found = np.column_stack([positions(inputs), inputs.words]).tolist()
     assert sorted(map(tuple, found)) == sorted(fired(firings))
 
 
@@ -131,7 +137,7 @@ def test_each_vote_reaches_its_bin_and_eight_neighbours(rng, associations):
 def test_the_networks_product_is_the_voting(rng, associations, size):
     spaces, inputs = HoughSpaces(associations), random_firings(rng, size).binned(BIN, WORDS)
     layer = np.zeros((*inputs.shape, WORDS))
-    x, y = inputs.positions().T
+    x, y = positions(inputs).T
     layer[y, x, inputs.words] = 1
     product = spaces.network(inputs.shape) @ layer.ravel()
     assert_allclose(product, spaces.votes(inputs).ravel(), atol=1e-3)

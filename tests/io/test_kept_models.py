@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 import sightword
-from sightword.cli import main, teach
+from sightword.cli import teach
 from sightword.drawing import colour_of
 from sightword.errors import ModelError
 from sightword.features.pretrained.efficientnet import folded
@@ -32,7 +32,7 @@ def parts_of(name, request):
     return metadata, arrays
 
 
-@pytest.mark.parametrize("name", ["default", "accurate", "paper"])
+@pytest.mark.parametrize("name", ["default", "default-added", "accurate", "paper"])
 def test_detectors_give_the_recorded_results(name, request, tmp_path):
     path = FIXTURES / f"{name}.sightword"
     if name == "accurate":
@@ -83,7 +83,7 @@ def misshapen(array):
             yield np.full_like(array, value)
 
 
-@pytest.mark.parametrize("name", ["default", "accurate"])
+@pytest.mark.parametrize("name", ["default-added", "accurate"])
 def test_a_good_checksum_does_not_pass_bad_arrays(name, request):
     metadata, arrays = parts_of(name, request)
     model = sightword.Detector.load(FIXTURES / "default.sightword").model
@@ -97,7 +97,7 @@ def test_a_good_checksum_does_not_pass_bad_arrays(name, request):
         if key.endswith(("objects", "words", "rivals", "pose.views")):
             wrong.append(arrays | {key: np.full_like(arrays[key], 10**6)})
         for altered in wrong:
-            if key == "pose.vocabulary" and altered.get(key, arrays[key]).shape == (
+            if key.endswith("pose.vocabulary") and altered.get(key, arrays[key]).shape == (
                 len(arrays[key]) - 1,
                 arrays[key].shape[1],
             ):
@@ -156,12 +156,6 @@ def test_extreme_models_are_refused_or_give_sound_results(name, request, tmp_pat
     assert ran
 
 
-def run(*arguments):
-    with pytest.raises(SystemExit) as stop:
-        main(list(map(str, arguments)))
-    return stop.value.code
-
-
 @pytest.fixture
 def model(tmp_path):
     return Path(shutil.copy(FIXTURES / "paper.sightword", tmp_path / "m.sightword"))
@@ -183,7 +177,7 @@ def test_two_writers_lose_no_update(model, monkeypatch):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 @pytest.mark.parametrize("failure", ["kill", "full"])
-def test_a_failed_save_leaves_the_old_model(model, failure):
+def test_a_failed_save_leaves_the_old_model(model, failure, run):
     before = model.read_bytes()
     fault = {
         "kill": "os.fsync = lambda _: os.kill(os.getpid(), 9)",
@@ -195,18 +189,17 @@ def test_a_failed_save_leaves_the_old_model(model, failure):
     assert done.returncode == (-signal.SIGKILL if failure == "kill" else 1)
     assert failure == "kill" or "m.sightword: cannot write" in done.stderr
     assert model.read_bytes() == before
-    assert run("remove", model, "book") == 0  # no lock outlives its holder
+    assert run("remove", model, "book").status == 0  # no lock outlives its holder
 
 
 @pytest.mark.parametrize("target", ["found.json", "found"])
-def test_detections_become_labels_that_info_shows(model, tmp_path, capsys, target):
+def test_detections_become_labels_that_info_shows(model, tmp_path, run, target):
     labels, sheet = tmp_path / target, tmp_path / "sheet.png"
-    assert run("detect", model, SCENE, "--labels", labels, "--min-score", 0.3) == 0
+    assert run("detect", model, SCENE, "--labels", labels, "--min-score", 0.3).status == 0
     found = sightword.Detector.load(model).detect(SCENE, 0.3)
     (sample,) = sightword.load_dataset(labels)
     assert sample.names == tuple(found.names) and np.allclose(sample.xyxy, found.xyxy, atol=0.01)
-    assert run("detect", model, SCENE, "--labels", labels) == 1
-    assert "never overwritten" in capsys.readouterr().err
-    assert run("info", labels, "--json", "--sheet", sheet) == 0
-    assert json.loads(capsys.readouterr().out)["boxes"] == len(found)
+    again = run("detect", model, SCENE, "--labels", labels)
+    assert again.status == 1 and "never overwritten" in again.err
+    assert json.loads(run("info", labels, "--json", "--sheet", sheet).out)["boxes"] == len(found)
     assert (sightword.read_image(sheet) == colour_of(sample.names[0])).all(axis=2).sum() > 200

@@ -1,27 +1,9 @@
-"""Running commands, and the model that learned the demo's objects from one cut-out each."""
-
-from types import SimpleNamespace
+"""The model that learned the demo's objects from one cut-out each."""
 
 import pytest
 
 import sightword
-from sightword.cli import main
 from sightword.demo.objects import draw_objects
-
-
-@pytest.fixture
-def run(capfd, monkeypatch, tmp_path):
-    """Runs a command in an empty folder. An exception that would be a traceback fails the test."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        capfd.readouterr()
-        with pytest.raises(SystemExit) as stop:
-            main(list(map(str, arguments)))
-        out, err = capfd.readouterr()
-        return SimpleNamespace(status=stop.value.code, out=out, err=err)
-
-    return run
 
 
 @pytest.fixture(scope="session")

@@ -11,22 +11,6 @@ import av
 import numpy as np
 import pytest
 
-from sightword.cli import main
-
-
-@pytest.fixture
-def run(capfd, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        capfd.readouterr()
-        with pytest.raises(SystemExit) as stop:
-            main(list(map(str, arguments)))
-        out, err = capfd.readouterr()
-        return SimpleNamespace(status=stop.value.code, out=out, err=err)
-
-    return run
-
 
 class _Camera(BaseHTTPRequestHandler):
     """Serves endless H.264 in MPEG-TS, behind a password."""

@@ -38,7 +38,7 @@ class Composer:
         self._views: dict[int, list[View]] = {}
         for view in views:
             self._views.setdefault(view.number, []).append(view)
-        self._focus, self._others = list(focus), sorted(set(self._views) - set(focus))
+        self._focus_on(focus)
         self._places: dict[int, list[tuple[Photo, np.ndarray]]] = {}
         for photo in photos:
             for view, box in zip(photo.views, photo.boxes, strict=True):
@@ -55,7 +55,7 @@ class Composer:
     def focused(self, focus: Sequence[int]) -> "Composer":
         """A composer of other scenes, in which these objects appear most."""
         other = copy.copy(self)
-        other._focus, other._others = list(focus), sorted(set(self._views) - set(focus))
+        other._focus_on(focus)
         other._seed = self._seed + 1 + focus[0]
         return other
 
@@ -77,6 +77,9 @@ class Composer:
             if not rehearsal and rng.random() < min(0.25, 2 / len(canvas.boxes)):
                 self._hide_part(canvas, box, rng)
         return canvas.finish(photographed(canvas.rgb, rng))
+
+    def _focus_on(self, focus: Sequence[int]) -> None:
+        self._focus, self._others = list(focus), sorted(set(self._views) - set(focus))
 
     def _ground(self, rng: np.random.Generator) -> np.ndarray:
         ground = pick(self.grounds, rng)

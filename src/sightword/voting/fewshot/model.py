@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ from sightword.voting.fewshot.proposals import Proposals, propose
 from sightword.voting.fewshot.records import Records
 from sightword.voting.fewshot.rehearsal import rehearse
 from sightword.voting.impostors import opposed_objects
-from sightword.voting.pose.entries import Memory
+from sightword.voting.pose.library import Library
 from sightword.voting.pose.training import learn_views
 from sightword.voting.protocol import Ballots
 from sightword.voting.region.training import train_regions
@@ -44,12 +44,12 @@ _MOST_REPLAYED = 300  # kept views of other objects, shown as negatives while ad
 
 @dataclass(frozen=True, eq=False)
 class FewShotModel:
-    """A `Model` with a pose voter's memory and a region voter."""
+    """A `Model` with a pose voter's library and a region voter."""
 
     names: tuple[str, ...]
     settings: FewShotSettings
     backbone: Mapping[str, np.ndarray]
-    memory: Memory
+    library: Library
     regions: RegionVoter
     records: Records
     album: Album
@@ -68,7 +68,7 @@ class FewShotModel:
             raise SettingError("only the paper preset takes a separate set for its vocabulary")
         backbone = folded(published_weights(weights)) if settings.pretrained else {}
         regions = RegionVoter.empty(map_types(backbone, colour=settings.colour))
-        empty = cls((), settings, backbone, Memory.empty(), regions, Records.blank(0), Album.of([]))
+        empty = cls((), settings, backbone, Library(), regions, Records.blank(0), Album.of([]))
         return empty.extended(data, seed, progress)
 
     def extended(self, data: Dataset, seed: int, progress: Progress) -> FewShotModel:
@@ -90,12 +90,21 @@ class FewShotModel:
         composer = Composer(
             shown, photos, taught.tolist(), int(rng.integers(1 << 32)), colour=colour
         )
+        learn = partial(
+            learn_views,
+            photos=photos,
+            grounds=composer.grounds,
+            rng=rng,
+            progress=progress,
+            colour=colour,
+        )
+        library = self.library.with_views(views, opposed_objects(names), learn)
         scenes = self._scene_count(len(taught), len(views))
         model = FewShotModel(
             names,
             self.settings,
             self.backbone,
-            learn_views(self.memory, views, photos, composer.grounds, rng, progress, colour=colour),
+            library,
             train_regions(self.regions, composer, taught, len(names), scenes, rng, progress),
             self.records.with_views(views, len(names)),
             self.album.with_more(views),
@@ -119,7 +128,7 @@ class FewShotModel:
             tuple(name for name in self.names if name not in names),
             self.settings,
             self.backbone,
-            self.memory.renumbered(numbers),
+            self.library.renumbered(numbers),
             self.regions.keeping(np.flatnonzero(kept)),
             self.records.renumbered(numbers),
             self.album.renumbered(numbers),
@@ -164,7 +173,7 @@ class FewShotModel:
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {
             **prefixed("backbone", self.backbone),
-            **prefixed("pose", self.memory.to_arrays()),
+            **self.library.to_arrays(),
             **prefixed("region", self.regions.to_arrays()),
             **prefixed("records", vars(self.records)),
             **prefixed("album", vars(self.album)),
@@ -180,7 +189,7 @@ class FewShotModel:
             names,
             settings,
             backbone,
-            Memory.from_arrays(section("pose", arrays), count),
+            Library.from_arrays(arrays, count),
             RegionVoter.from_arrays(section("region", arrays), types, count),
             Records.from_arrays(section("records", arrays), count),
             Album.from_arrays(section("album", arrays), count),
@@ -191,7 +200,7 @@ class FewShotModel:
         return opposed_objects(self.names)
 
     def _propose(self, rgb: np.ndarray) -> Proposals:
-        return propose(self.memory, self.regions, rgb, colour=self.settings.colour)
+        return propose(self.library, self.regions, rgb, colour=self.settings.colour)
 
     def _known_boxes(self, frame: Frame) -> np.ndarray:
         return self.find(frame, 0.6 * THRESHOLD).boxes

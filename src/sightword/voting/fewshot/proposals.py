@@ -12,7 +12,7 @@ from sightword.compute.stopwatch import stage
 from sightword.features.maps import Maps
 from sightword.features.pyramid import Pyramid
 from sightword.voting.candidates import Candidates
-from sightword.voting.pose.entries import Memory
+from sightword.voting.pose.library import Library
 from sightword.voting.pose.voter import Poses, find_poses, match_patches
 from sightword.voting.region.voter import RegionVoter
 from sightword.voting.region.votes import Votes, cast_votes, group_votes
@@ -31,7 +31,7 @@ class Proposals:
     judgements: np.ndarray
 
 
-def propose(memory: Memory, regions: RegionVoter, rgb: np.ndarray, *, colour: bool) -> Proposals:
+def propose(library: Library, regions: RegionVoter, rgb: np.ndarray, *, colour: bool) -> Proposals:
     with stage("pyramid"):
         pyramid = Pyramid(rgb)
     size = rgb.shape[1], rgb.shape[0]
@@ -50,9 +50,9 @@ def propose(memory: Memory, regions: RegionVoter, rgb: np.ndarray, *, colour: bo
         return maps, votes, found[kept]
 
     # Matching comes first because fitting poses cannot be shared, and so must start early.
-    neighbours = match_patches(memory, pyramid, colour=colour)
+    neighbours = match_patches(library, pyramid, colour=colour)
     poses, by_region = both(
-        lambda: find_poses(memory, pyramid, neighbours, effort, colour=colour), by_regions
+        lambda: find_poses(library, pyramid, neighbours, effort, colour=colour), by_regions
     )
     maps, votes, found = by_region
     with stage("judge boxes"):

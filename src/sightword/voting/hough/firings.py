@@ -45,11 +45,6 @@ class Inputs:
     words: np.ndarray
     shape: tuple[int, int]
 
-    def positions(self) -> np.ndarray:
-        """The (x, y) bin of each entry of ``words``."""
-        bins = np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
-        return np.stack(np.divmod(bins, self.shape[1])[::-1], 1)
-
 
 class Encoder:
     """One vocabulary per feature type. Words are numbered through all of them, in order."""

@@ -1,5 +1,7 @@
 """Finding poses in a frame: match its patches, vote, fit, and check against the pixels."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,11 +11,13 @@ from sightword import boxes
 from sightword.boxes import overlap
 from sightword.compute.jit import kernel
 from sightword.compute.ordering import counted_order
+from sightword.compute.parallel import each
 from sightword.compute.stopwatch import stage
 from sightword.features.pyramid import Pyramid
 from sightword.voting.candidates import Candidates
 from sightword.voting.pose import hypotheses
 from sightword.voting.pose.entries import Memory, Shapes
+from sightword.voting.pose.library import Library
 from sightword.voting.pose.likeness import likeness
 from sightword.voting.pose.patches import frame_patches
 
@@ -47,20 +51,40 @@ class Poses:
     voters: np.ndarray
     voted_for: np.ndarray
 
-
-def match_patches(memory: Memory, pyramid: Pyramid, *, colour: bool) -> Neighbours:
-    with stage("steered jets"):
-        patches = frame_patches(pyramid, colour=colour)
-    with stage("nearest patches"):
-        return Neighbours(
-            patches.frames, *memory.nearest(patches.descriptors, _NEIGHBOURS, _PROBES)
+    @classmethod
+    def joined(cls, parts: list[Poses]) -> Poses:
+        firsts = np.cumsum([0, *(len(part.candidates) for part in parts[:-1])])
+        return cls(
+            Candidates.joined([part.candidates for part in parts]),
+            np.concatenate([part.evidence for part in parts]),
+            np.concatenate([part.voter_bounds for part in parts]),
+            np.concatenate([part.voters for part in parts]),
+            np.concatenate([p.voted_for + first for p, first in zip(parts, firsts, strict=True)]),
         )
 
 
+def match_patches(library: Library, pyramid: Pyramid, *, colour: bool) -> list[Neighbours]:
+    """The neighbours of a frame's patches in each memory."""
+    with stage("steered jets"):
+        patches = frame_patches(pyramid, colour=colour)
+    with stage("nearest patches"):
+        return [
+            Neighbours(patches.frames, *memory.nearest(patches.descriptors, _NEIGHBOURS, _PROBES))
+            for memory in library.memories
+        ]
+
+
 def find_poses(
-    memory: Memory, pyramid: Pyramid, neighbours: Neighbours, effort: float, *, colour: bool
+    library: Library, pyramid: Pyramid, neighbours: list[Neighbours], effort: float, *, colour: bool
 ) -> Poses:
     """``effort`` multiplies how many weak poses are tried; strong ones always are."""
+    pairs = list(zip(library.memories, neighbours, strict=True))
+    return Poses.joined(each(lambda pair: _poses(*pair, pyramid, effort, colour), pairs))
+
+
+def _poses(
+    memory: Memory, neighbours: Neighbours, pyramid: Pyramid, effort: float, colour: bool
+) -> Poses:
     shapes, entries = memory.shapes, memory.entries
     with stage("pose votes"):
         matches, views, sources = hypotheses.weighted_matches(
