@@ -57,7 +57,8 @@ def test_the_network(network, rng):
     x, objects = floats(rng, 9, 10), rng.integers(2, size=9)
     reader, words = read(network, x)
     full = np.insert((x @ network.vocabulary[1:] + network.vocabulary[0]).clip(0), 0, 1, 1)
-    assert_allclose(reader.log_odds(words), full @ network.presence, atol=0.01)
+    assert_allclose(reader.log_odds(words)[:, :2], full @ network.presence, atol=0.01)
+    assert (reader.log_odds(words)[:, 2:] < -1e30).all()
     expected = np.einsum("nsw,nw->ns", network.placement[objects], full)
     assert_allclose(reader.place(words, np.arange(9), objects), expected, atol=0.01)
 
@@ -107,13 +108,13 @@ def test_a_new_object_is_learned_and_the_known_ones_answer_as_before(network, le
     run = Descent(network, 16, np.array([2]), 3, Whitening(lessons.descriptors, 0.4), 300, rng)
     grown, x = run.run(run.whitened(lessons), 1, silent), lessons.descriptors
     before, log_odds = (Reader.log_odds(*read(one, x)) for one in (network, grown))
-    assert_array_equal(log_odds[:, :2], before)
+    assert_array_equal(log_odds[:, :2], before[:, :2])
     assert ((log_odds[:, 2] > 0) == (lessons.objects == 2)).mean() > 0.93
     assert grown.keeping(np.arange(2)).n_words == network.n_words
 
 
 def test_only_cells_above_the_floor_vote(rng):
-    log_odds = floats(rng, 30, 5) * 3 - 5
+    log_odds = floats(rng, 30, 32) * 3 - 5
     rows, columns, weights = votes._firing(log_odds)
     assert_array_equal([rows, columns], np.nonzero(log_odds > -3))
     assert_allclose(weights, expit(log_odds[rows, columns]), rtol=1e-5)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sightword.compute.jit import kernel
+from sightword.compute.products import LOWEST
 from sightword.compute.short_products import MOST, ShortLinear
 from sightword.features.maps import Units
 from sightword.io.model_file import checked
@@ -80,12 +81,14 @@ class Reader:
         self._words = ShortLinear.of(weights, vocabulary[0], units.ceilings, rectify=True)
         self._presence = ShortLinear.of(presence[1:] * _WORD_STEP, presence[0], MOST)
         self._placement = network.placement
+        self._presence.bias[len(network.placement) :] = LOWEST
 
     def words(self, descriptors: np.ndarray) -> np.ndarray:
         return self._words(descriptors, np.int16)
 
     def log_odds(self, words: np.ndarray) -> np.ndarray:
-        return self._presence(words)[:, : len(self._placement)]
+        """Per row and object, in `whole_lanes` of columns; the spare ones are lower than any."""
+        return self._presence(words)
 
     def place(self, words: np.ndarray, rows: np.ndarray, objects: np.ndarray) -> np.ndarray:
         """The box numbers that each of these rows of words gives for its object."""

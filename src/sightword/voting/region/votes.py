@@ -9,7 +9,9 @@ import numpy as np
 
 from sightword import boxes
 from sightword.compute.jit import kernel
+from sightword.compute.lanes import greater_bits, load, repeat, trailing_zeros
 from sightword.compute.parallel import each
+from sightword.compute.vectors import WIDTH
 from sightword.features.maps import Maps
 from sightword.voting.candidates import Candidates
 from sightword.voting.region.network import Reader
@@ -90,20 +92,18 @@ def group_votes(votes: Votes, size: tuple[int, int]) -> Candidates:
 @kernel
 def _firing(log_odds: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The row, column and probability of each vote that is not too faint."""
-    counts = np.zeros(len(log_odds), np.int64)
-    for row in range(len(log_odds)):
-        count = 0
-        for column in range(log_odds.shape[1]):
-            count += log_odds[row, column] > _FAINTEST
-        counts[row] = count
-    rows, columns = np.empty((2, counts.sum()), np.int64)
-    weights, at = np.empty(len(rows), np.float32), 0
-    for row in range(len(log_odds)):
-        for column in range(log_odds.shape[1] if counts[row] else 0):
-            if log_odds[row, column] > _FAINTEST:
-                rows[at], columns[at] = row, column
-                weights[at] = 1 / (1 + np.exp(-log_odds[row, column]))
-                at += 1
+    loud, count = np.empty(log_odds.size, np.int32), 0
+    for at in range(0, log_odds.size, WIDTH):
+        passing = greater_bits(load(log_odds, at), repeat(np.float32(_FAINTEST)))
+        while passing:
+            loud[count] = at + trailing_zeros(passing)
+            passing &= passing - 1
+            count += 1
+    rows, columns = np.empty((2, count), np.int64)
+    weights = np.empty(count, np.float32)
+    for i in range(count):
+        rows[i], columns[i] = divmod(loud[i], log_odds.shape[1])
+        weights[i] = 1 / (1 + np.exp(-log_odds[rows[i], columns[i]]))
     return rows, columns, weights
 
 
