@@ -144,6 +144,16 @@ def test_tables_as_people_save_them(tmp_path, text):
 
 
 @pytest.mark.parametrize(
+    ("cell", "box"), [("20 4 10 6", [20, 4, 30, 10]), ("20 4 30 10", [20, 4, 30, 10])]
+)
+def test_a_bbox_column_is_corners_if_it_can_be_and_says_so(tmp_path, cell, box):
+    files = {"boxes.csv": f"file,name,bbox\na.png,mug,{cell}\n"}
+    data = load_dataset(save(tmp_path, files))
+    assert_holds(data, "mug", box)
+    assert "head it xyxy or xywh" in data.notices[0]
+
+
+@pytest.mark.parametrize(
     ("files", "cause"),
     [
         (table("mug", [2, 4, '"1,234"', 10], (40, 30)), "csv: line 2: 1,234 may be"),
