@@ -22,7 +22,7 @@ STEP = 1 / 128
 
 _SIX = 6.0  # where ReLU6 stops. Expanded values use all of int16 for 0..6, so saturation applies it
 _FINEST = 2048  # units per 1 of a filtered value; more would cost the projection's weights bits
-_AT_ONCE = 4  # places that share each load of a filter's weight
+_AT_ONCE = 8  # places that share each load of a filter's weight
 _FEWEST_ROWS = 15  # of a thread's band, whose neighbouring rows are expanded twice
 
 Layer = tuple[np.ndarray, np.ndarray]
@@ -126,7 +126,7 @@ def _filter_row(
     step = filters.stride * wide
     for x in range(0, across, _AT_ONCE):
         for channel in range(0, wide, WIDTH):
-            s0 = s1 = s2 = s3 = load_shorts(filters.bias, channel)
+            s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = load_shorts(filters.bias, channel)
             for tap in range(len(taps)):
                 weight = load_shorts(filters.weights, tap * wide + channel)
                 at = taps[tap] + x * step + channel
@@ -134,8 +134,10 @@ def _filter_row(
                 s1 = add_fraction(load_shorts(recent, at + step), weight, s1)
                 s2 = add_fraction(load_shorts(recent, at + 2 * step), weight, s2)
                 s3 = add_fraction(load_shorts(recent, at + 3 * step), weight, s3)
+                s4 = add_fraction(load_shorts(recent, at + 4 * step), weight, s4)
+                s5 = add_fraction(load_shorts(recent, at + 5 * step), weight, s5)
+                s6 = add_fraction(load_shorts(recent, at + 6 * step), weight, s6)
+                s7 = add_fraction(load_shorts(recent, at + 7 * step), weight, s7)
             at, ceiling = x * wide + channel, load_shorts(filters.ceilings, channel)
-            store_shorts(out, at, up_to(s0, ceiling))
-            store_shorts(out, at + wide, up_to(s1, ceiling))
-            store_shorts(out, at + 2 * wide, up_to(s2, ceiling))
-            store_shorts(out, at + 3 * wide, up_to(s3, ceiling))
+            for place, total in enumerate((s0, s1, s2, s3, s4, s5, s6, s7)):
+                store_shorts(out, at + place * wide, up_to(total, ceiling))

@@ -1,0 +1,107 @@
+"""Each stage's time on one core, beside the least that its arithmetic and memory traffic allow."""
+
+import timeit
+from pathlib import Path
+
+import common
+import numpy as np
+
+import sightword
+from sightword.compute.products import multiply
+from sightword.compute.short_products import ShortLinear
+from sightword.compute.stopwatch import listening
+from sightword.features.pretrained.efficientnet import _blocks
+from sightword.features.pyramid import Pyramid
+from sightword.voting.fewshot.model import FewShotModel
+from sightword.voting.pose.patches import frame_patches
+from sightword.voting.pose.voter import _NEIGHBOURS, _PROBES
+from sightword.voting.region.votes import cell_points
+from sightword.voting.vocabulary import Vocabulary
+
+_LINE = 64  # bytes that a lookup at a random place brings
+
+
+def main() -> None:
+    parser = common.parser(__doc__, "the clutter50 folder")
+    parser.add_argument("models", nargs="+", type=Path, help="default or accurate ones")
+    parser.add_argument("--frames", type=int, default=40)
+    args = parser.parse_args()
+    sightword.set_threads(1)
+    frames = common.read_frames(args.data / "test.json", args.frames)
+    rates = peak_rates()
+    print(f"One core: {rates[0] / 1e9:.0f} G multiply-adds and {rates[1] / 1e9:.0f} GB a second")
+    for detector in map(sightword.Detector.load, args.models):
+        needed = [work(detector.model, frame) for frame in frames]
+        rounds = []
+        for frame in frames:
+            with listening() as seconds:
+                detector.detect(frame)
+            rounds.append(seconds)
+        common.print_heading(
+            f"stage of {detector.preset}", "M multiply-adds", "MB", "limit ms", "ms"
+        )
+        for stage in rounds[0]:
+            amounts = np.mean([one[stage] for one in needed], 0)
+            times = (amounts / rates).max(), np.median([one[stage] for one in rounds])
+            cells = (f"{value:.1f}" for value in (*amounts / 1e6, *np.multiply(times, 1000)))
+            common.print_row(stage, *cells)
+
+
+def peak_rates() -> np.ndarray:
+    """Multiply-adds a second in a 16-bit product within the cache, and bytes from beyond it."""
+    linear, rows = ShortLinear.of(np.ones((400, 256)), 0, 1), np.ones((240, 400), np.int16)
+    block = np.ones(32_000_000, np.uint8)
+    fastest = [
+        min(timeit.repeat(f, number=1, repeat=50)) for f in (lambda: linear(rows), block.max)
+    ]
+    return np.divide((rows.size * 256, block.size), fastest)
+
+
+def work(model: FewShotModel, rgb: np.ndarray) -> dict[str, tuple[float, float]]:
+    """Per stage, a rough count of its multiply-adds, and the bytes that it must move."""
+    pyramid, (memory,) = Pyramid(rgb), model.library.memories
+    cells, judge, proposals = model.regions.cells, model.regions.boxes, model._propose(rgb)
+    pixels = pyramid.grey[0].size
+    patches = frame_patches(pyramid, colour=True).descriptors
+    queries = multiply(patches, memory.projection[1:]) + memory.projection[0]
+    probed = Vocabulary(memory.vocabulary).nearest(queries, _PROBES)
+    filed, depth = np.bincount(memory.entries.words), queries.shape[1]
+    n_cells = sum(len(cell_points(g.shape[::-1])) for g in pyramid.grey[: pyramid.useful_levels])
+    n_poses, n_votes = len(proposals.poses.candidates), len(proposals.votes.weights)
+    n_judged, n_matches = 2 * len(proposals.candidates) - n_poses, len(patches) * _NEIGHBOURS
+    map_bytes = 4 / 3 * pixels * sum(2 * t.channels / t.stride**2 for t in model.regions.types)
+    per_pixel = (14 * 36 + 100) / 4 + (network_per_pixel() if model.backbone else 0)
+    return {
+        "pyramid": (8 * pixels, 7 * pixels),
+        "steered jets": (2 * pixels * 45 + len(patches) * (208 * 106 + 1250), 6 * pixels),
+        "nearest patches": (
+            depth * (len(patches) * len(memory.vocabulary) + filed[probed].sum()),
+            (depth + 4) * filed[np.unique(probed)].sum(),
+        ),
+        "pose votes": (200 * n_matches, 2 * _LINE * n_matches),
+        "likeness": (n_poses * 40**2 * 75, n_poses * 40**2 * 8),
+        "feature maps": (4 / 3 * pixels * per_pixel, 2 * pixels + map_bytes),
+        "region votes": (
+            n_cells * (cells.vocabulary.size + cells.presence.size) + 4 * cells.n_words * n_votes,
+            map_bytes + 2 * cells.vocabulary.size,
+        ),
+        "group regions": (200 * n_votes, 40 * n_votes),
+        "judge boxes": (
+            n_judged * judge.vocabulary.size,
+            2 * judge.vocabulary.size + 8 * n_judged * len(judge.vocabulary),
+        ),
+        "merge": (30 * len(proposals.candidates) ** 2, 100 * len(proposals.candidates)),
+    }
+
+
+def network_per_pixel() -> float:
+    total, places = 0.0, 1 / 4  # after the stem
+    for *_, layers in _blocks():
+        for layer in layers:
+            places /= layer.stride**2
+            total += places * np.prod(layer.shape)
+    return total
+
+
+if __name__ == "__main__":
+    main()
