@@ -11,7 +11,7 @@ from sightword.teaching.views import View
 from sightword.voting.pose import library as library_module
 from sightword.voting.pose.library import Library
 from sightword.voting.pose.training import learn_views
-from sightword.voting.pose.voter import find_poses, match_patches
+from sightword.voting.pose.voter import find_poses
 
 IMPOSTOR = 5
 OPPOSED = np.array([-1, -1, -1, -1, -1, 0])
@@ -71,8 +71,7 @@ def test_a_newcomer_gets_the_votes_that_it_would_alone(crowded):
     pyramid = Pyramid(np.ascontiguousarray(view_of(3).rgb[::2, ::2]))
 
     def votes(library):
-        neighbours = match_patches(library, pyramid, colour=True)
-        poses = find_poses(library, pyramid, neighbours, 1, colour=True)
+        poses = find_poses(library, pyramid, 1, colour=True)
         return poses.voters[poses.candidates.objects[poses.voted_for] == 3]
 
     alone = votes(taught([3]))

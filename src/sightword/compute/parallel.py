@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from numbers import Integral
@@ -53,30 +53,47 @@ def thread_count() -> int:
 
 
 def shares(length: int, shortest: int = 64) -> list[slice]:
-    """Split a range evenly, one part per thread."""
-    count = max(1, min(thread_count(), length // shortest))
+    """Split a range evenly between the caller and the threads that have nothing to do."""
+    team = getattr(_local, "team", None)
+    threads = _threads + 1 - team.working - len(team.tasks) if team else thread_count()
+    count = max(1, min(threads, length // shortest))
     return [slice(length * i // count, length * (i + 1) // count) for i in range(count)]
 
 
 class _Team:
-    """The threads of one outermost `each`. Whoever is idle takes any task, nested ones first."""
+    """The threads of one outermost `each`.
+
+    A thread runs the tasks that it made itself, and then the oldest of the others, which are the
+    largest. So threads seldom wait for each other, and data stays in one core's cache.
+    """
 
     def __init__(self) -> None:
         self.tasks: list[Callable[[], None]] = []
         self.changed = threading.Condition()
+        self.working = 0
 
-    def work(self, finished: Callable[[], bool]) -> None:
+    def work(self, finished: Callable[[], bool], own: Collection[Callable[[], None]] = ()) -> None:
         outer, _local.team = getattr(_local, "team", None), self
+        with self.changed:
+            self.working += outer is None
         try:
-            while True:
-                with self.changed:
-                    self.changed.wait_for(lambda: finished() or self.tasks)
-                    if finished():
-                        return
-                    task = self.tasks.pop()
+            while task := self._next(finished, own):
                 task()
         finally:
             _local.team = outer
+            with self.changed:
+                self.working -= outer is None
+
+    def _next(
+        self, finished: Callable[[], bool], own: Collection[Callable[[], None]]
+    ) -> Callable[[], None] | None:
+        with self.changed:
+            self.working -= 1
+            self.changed.wait_for(lambda: finished() or self.tasks)
+            self.working += 1
+            if finished():
+                return None
+            return self.tasks.pop(next((i for i, t in enumerate(self.tasks) if t in own), 0))
 
 
 def each(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
@@ -100,11 +117,12 @@ def each(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     def finished() -> bool:
         return len(results) == len(items) or bool(errors)
 
+    own = [partial(run, i) for i in range(len(items))]
     with team.changed:
-        team.tasks += [partial(run, i) for i in reversed(range(len(items)))]
+        team.tasks += own
         team.changed.notify_all()
     helpers = [] if outer else [_pool.submit(team.work, finished) for _ in range(_threads - 1)]
-    team.work(finished)
+    team.work(finished, set(own))
     for helper in helpers:
         helper.cancel()
     if errors:

@@ -1,5 +1,7 @@
 """An image at working resolution, and the way back to the input's pixels."""
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 
@@ -27,10 +29,13 @@ class Frame:
     def __init__(self, image: np.ndarray, scale: float = 1.0) -> None:
         self.scale = scale
         self.rgb = resized(image, scale)
-        self.grey = cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
         self.size = self.rgb.shape[1], self.rgb.shape[0]
         self.input_size = image.shape[1], image.shape[0]
         self.zoom = np.divide(self.size, self.input_size).astype(np.float32)
+
+    @cached_property
+    def grey(self) -> np.ndarray:
+        return cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
 
     @classmethod
     def within(cls, image: np.ndarray, resolution: int, scale: float = 1.0) -> "Frame":

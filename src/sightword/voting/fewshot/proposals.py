@@ -13,7 +13,7 @@ from sightword.features.maps import Maps
 from sightword.features.pyramid import Pyramid
 from sightword.voting.candidates import Candidates
 from sightword.voting.pose.library import Library
-from sightword.voting.pose.voter import Poses, find_poses, match_patches
+from sightword.voting.pose.voter import Poses, find_poses
 from sightword.voting.region.voter import RegionVoter
 from sightword.voting.region.votes import Votes, cast_votes, group_votes
 
@@ -37,7 +37,7 @@ def propose(library: Library, regions: RegionVoter, rgb: np.ndarray, *, colour: 
     size = rgb.shape[1], rgb.shape[0]
     effort = max(1.0, size[0] * size[1] / (640 * 480))
 
-    def by_regions() -> tuple[Maps, Votes, Candidates]:
+    def by_regions() -> tuple[Maps, Votes, Candidates, np.ndarray]:
         with stage("feature maps"):
             maps = Maps(pyramid, regions.types, pyramid.useful_levels)
         with stage("region votes"):
@@ -46,20 +46,16 @@ def propose(library: Library, regions: RegionVoter, rgb: np.ndarray, *, colour: 
             found = group_votes(votes, size)
             most = (found.scores > _STRONG_REGION).sum() + round(_WEAK_REGIONS * effort)
             found = found[np.argsort(-found.scores, kind="stable")[: 2 * most]]
-            kept = boxes.distinct(found.boxes, found.scores, found.objects, 0.6)[:most]
-        return maps, votes, found[kept]
+            found = found[boxes.distinct(found.boxes, found.scores, found.objects, 0.6)[:most]]
+        with stage("judge boxes"):
+            before, better = regions.judge(maps, found)
+            after = regions.judge(maps, replace(found, boxes=boxes.clipped(better, size)))[0]
+            found = replace(found, boxes=boxes.clipped((found.boxes + better) / 2, size))
+        return maps, votes, found, (before + after) / 2
 
-    # Matching comes first because fitting poses cannot be shared, and so must start early.
-    neighbours = match_patches(library, pyramid, colour=colour)
-    poses, by_region = both(
-        lambda: find_poses(library, pyramid, neighbours, effort, colour=colour), by_regions
-    )
-    maps, votes, found = by_region
+    poses, by_region = both(lambda: find_poses(library, pyramid, effort, colour=colour), by_regions)
+    maps, votes, found, judged = by_region
     with stage("judge boxes"):
         posed = replace(poses.candidates, boxes=boxes.clipped(poses.candidates.boxes, size))
-        judged, better = regions.judge(maps, Candidates.joined([posed, found]))
-        (of_poses, before), better = np.split(judged, [len(posed)]), better[len(posed) :]
-        after = regions.judge(maps, replace(found, boxes=boxes.clipped(better, size)))[0]
-        found = replace(found, boxes=boxes.clipped((found.boxes + better) / 2, size))
-    judgements = np.concatenate([of_poses, (before + after) / 2])
+        judgements = np.concatenate([regions.judge(maps, posed)[0], judged])
     return Proposals(poses, votes, Candidates.joined([posed, found]), judgements)

@@ -10,7 +10,6 @@ import numpy as np
 
 from sightword import boxes
 from sightword.compute.axes import main_axes
-from sightword.compute.ordering import counted_order
 from sightword.compute.parallel import each, shares
 from sightword.compute.products import multiply
 from sightword.errors import ModelError
@@ -102,13 +101,8 @@ class Memory:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each descriptor's k nearest entries (-1 for none), and their squared distances."""
         index, queries = self._index, _projected(descriptors, self.projection)
-        # Along the main axis, so that each thread reads its own part of the index.
-        order = np.argsort(queries[:, -1])
-        found = each(lambda part: index.search(queries[order[part]], k, probes), shares(len(order)))
-        back = counted_order(order)
-        entries, distances = (
-            np.concatenate(parts).take(back, 0) for parts in zip(*found, strict=True)
-        )
+        found = each(lambda part: index.search(queries[part], k, probes), shares(len(queries)))
+        entries, distances = map(np.concatenate, zip(*found, strict=True))
         return entries, distances
 
     @cached_property

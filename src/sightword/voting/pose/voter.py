@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from sightword.compute.ordering import counted_order
 from sightword.compute.parallel import each
 from sightword.compute.stopwatch import stage
 from sightword.features.pyramid import Pyramid
+from sightword.features.steered import Patches
 from sightword.voting.candidates import Candidates
 from sightword.voting.pose import hypotheses
 from sightword.voting.pose.entries import Memory, Shapes
@@ -24,14 +24,6 @@ from sightword.voting.pose.patches import frame_patches
 _NEIGHBOURS = 7
 _VIEWS_PER_PLACE = 4
 _PROBES = 2
-
-
-class Neighbours(NamedTuple):
-    """Per patch of a frame: its `Patches` frame, its nearest entries, and their distances."""
-
-    frames: np.ndarray
-    entries: np.ndarray
-    distances: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -63,32 +55,24 @@ class Poses:
         )
 
 
-def match_patches(library: Library, pyramid: Pyramid, *, colour: bool) -> list[Neighbours]:
-    """The neighbours of a frame's patches in each memory."""
+def find_poses(library: Library, pyramid: Pyramid, effort: float, *, colour: bool) -> Poses:
+    """``effort`` multiplies how many weak poses are tried; strong ones always are."""
     with stage("steered jets"):
         patches = frame_patches(pyramid, colour=colour)
-    with stage("nearest patches"):
-        return [
-            Neighbours(patches.frames, *memory.nearest(patches.descriptors, _NEIGHBOURS, _PROBES))
-            for memory in library.memories
-        ]
-
-
-def find_poses(
-    library: Library, pyramid: Pyramid, neighbours: list[Neighbours], effort: float, *, colour: bool
-) -> Poses:
-    """``effort`` multiplies how many weak poses are tried; strong ones always are."""
-    pairs = list(zip(library.memories, neighbours, strict=True))
-    return Poses.joined(each(lambda pair: _poses(*pair, pyramid, effort, colour), pairs))
+    return Poses.joined(
+        each(lambda memory: _poses(memory, patches, pyramid, effort, colour), library.memories)
+    )
 
 
 def _poses(
-    memory: Memory, neighbours: Neighbours, pyramid: Pyramid, effort: float, colour: bool
+    memory: Memory, patches: Patches, pyramid: Pyramid, effort: float, colour: bool
 ) -> Poses:
     shapes, entries = memory.shapes, memory.entries
+    with stage("nearest patches"):
+        neighbours, distances = memory.nearest(patches.descriptors, _NEIGHBOURS, _PROBES)
     with stage("pose votes"):
         matches, views, sources = hypotheses.weighted_matches(
-            *neighbours, entries.frames, entries.views, shapes.objects
+            patches.frames, neighbours, distances, entries.frames, entries.views, shapes.objects
         )
         order = counted_order(views)
         matches, views, sources = matches.take(order, 0), views[order], sources[order]
