@@ -62,11 +62,12 @@ class Records:
     def voter_offsets(self, *, wary: bool) -> np.ndarray:
         """What to take from each object's log-odds by pose and by region, shape (n_objects, 2).
 
-        Pose evidence means the same for every object, so its threshold never drops far. A
-        pretrained network sees through drawn clutter but likens one real print to another, so a
-        ``wary`` model asks more of a printed object that has no pose.
+        Pose evidence means the same for every object, so its threshold never drops far. More is
+        asked of a printed object that has no pose where one real print is easily taken for another:
+        in a ``wary`` model, whose pretrained network sees through drawn clutter, and for an object
+        taught from a crop or a cut-out, which shows no real surroundings.
         """
-        doubted = wary & (self.printed >= 0.5)
+        doubted = (wary | (self.sides[:, 1] == _ANY_SIDE)) & (self.printed >= 0.5)
         by_region = np.where(doubted, self.offsets.clip(0) + 1, self.offsets)
         return np.column_stack([self.offsets.clip(-0.2), by_region])
 
