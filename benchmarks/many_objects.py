@@ -37,7 +37,7 @@ def main() -> None:
         # Every model is timed on the same frames, whose objects they all know.
         frames = common.read_frames(folders[0] / "test.json", args.scenes)
         ours = [sightword.Detector.load(folder / "model.sightword") for folder in folders]
-        times = common.time_calls({str(i): d.detect for i, d in enumerate(ours)}, frames * 3)
+        times = common.time_calls({str(i): d.detect for i, d in enumerate(ours)}, frames * 10)
         rows: dict[str, list[list[float]]] = {"default": [], "SIFT matching": []}
         for i, (folder, test) in enumerate(zip(folders, tests, strict=True)):
             accuracy = sightword.evaluate(ours[i], test).ap50

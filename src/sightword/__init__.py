@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sightword.video.tracking import Tracker
     from sightword.video.writer import VideoWriter
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "HMAX",
     "Dataset",

@@ -112,23 +112,26 @@ def _search(
     bias: np.ndarray,
     k: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    depth, probes = 2 * panels.shape[1], words.shape[1]
     best = np.full((len(queries), k), LOWEST, np.float32)
     slots = np.full((len(queries), k), -1, np.int32)
-    sums = np.empty(WIDTH * (np.diff(bounds).max() + 1), np.float32)
-    for visit in counted_order(words.reshape(-1)):  # each word's panels come from memory once
-        row = visit // probes
-        word = words[row, visit - row * probes]
-        first, stop = bounds[word], bounds[word + 1]
-        for panel in range(first, stop):
-            a = b = no_sums()
-            for j in range(0, depth, _AT_ONCE):
-                q, at = row * depth + j, (panel * depth + j) * WIDTH
-                a = add_pair_products(load_one_pair(queries, q), load_pairs(panels, at), a)
-                b = add_pair_products(
-                    load_one_pair(queries, q + 2), load_pairs(panels, at + 2 * WIDTH), b
-                )
-            total = add(add(as_floats(a), as_floats(b)), load(bias, panel * WIDTH))
-            store(sums, (panel - first) * WIDTH, total)
-        keep_largest(sums, 0, (stop - first) * WIDTH, first * WIDTH, best, slots, row)
+    visited = np.empty(words.shape[1] * np.diff(bounds).max() + 1, np.int32)
+    depth, sums = 2 * panels.shape[1], np.empty(WIDTH * len(visited), np.float32)
+    for row in counted_order(words[:, 0]):  # queries with the same word find it in the cache
+        count = 0
+        for probe in range(words.shape[1]):
+            for panel in range(bounds[words[row, probe]], bounds[words[row, probe] + 1]):
+                a = b = no_sums()
+                for j in range(0, depth, _AT_ONCE):
+                    q, at = row * depth + j, (panel * depth + j) * WIDTH
+                    a = add_pair_products(load_one_pair(queries, q), load_pairs(panels, at), a)
+                    later = load_pairs(panels, at + 2 * WIDTH)
+                    b = add_pair_products(load_one_pair(queries, q + 2), later, b)
+                total = add(add(as_floats(a), as_floats(b)), load(bias, panel * WIDTH))
+                store(sums, count * WIDTH, total)
+                visited[count] = panel
+                count += 1
+        keep_largest(sums, 0, count * WIDTH, 0, best, slots, row)
+        for j in range(k):
+            if slots[row, j] >= 0:
+                slots[row, j] = visited[slots[row, j] // WIDTH] * WIDTH + slots[row, j] % WIDTH
     return slots, best

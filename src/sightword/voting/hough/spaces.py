@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from sightword.compute.jit import kernel
-from sightword.compute.parallel import each
+from sightword.compute.parallel import each, shares
 from sightword.voting.hough.associations import Associations
 from sightword.voting.hough.firings import Inputs
 
@@ -51,18 +51,10 @@ class HoughSpaces:
     def boxes(self, inputs: Inputs, peaks: np.ndarray) -> np.ndarray:
         """A box for each (x, y, object) peak: the weighted mean of what its voters had seen."""
         links, log_sizes = self.associations.links, self.associations.log_sizes.view(np.uint16)
-        found = _boxes(
-            inputs.starts,
-            inputs.words,
-            *inputs.shape,
-            peaks,
-            self._half_sizes,
-            self._pair_starts,
-            links,
-            self.weights,
-            log_sizes,
-            _HALF_FLOATS,
-        )
+        fired = inputs.starts, inputs.words, *inputs.shape
+        known = self._half_sizes, self._pair_starts, links, self.weights, log_sizes, _HALF_FLOATS
+        parts = each(lambda part: _boxes(*fired, peaks[part], *known), shares(len(peaks), 4))
+        found = np.concatenate(parts)
         centres, sizes = found[:, :2] * self.associations.bin_size, np.exp(found[:, 2:])
         return np.concatenate([centres - sizes / 2, centres + sizes / 2], 1)
 
