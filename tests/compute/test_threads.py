@@ -1,6 +1,9 @@
+import time
+from threading import Barrier, get_ident
+
 import pytest
 
-from sightword.compute.parallel import each, shares, stream
+from sightword.compute.parallel import each, shares, stream, thread_count
 from sightword.errors import SettingError
 
 
@@ -27,6 +30,27 @@ def test_errors_reach_the_caller(mapper):
 @pytest.mark.parametrize("length", [0, 1, 128, 1001])
 def test_shares_cover_the_range_once(length):
     assert [i for part in shares(length) for i in range(length)[part]] == list(range(length))
+
+
+def test_work_is_split_only_for_idle_threads(set_threads):
+    set_threads(2)
+    meeting = Barrier(2)
+
+    def split_while_both_are_busy(_):
+        meeting.wait()
+        parts = shares(1000)
+        meeting.wait()
+        return len(parts)
+
+    assert each(split_while_both_are_busy, range(2)) == [1, 1]
+    assert len(shares(1000)) == 2
+
+
+def test_no_more_threads_work_than_were_allowed():
+    def nested(_):
+        return each(lambda _: (time.sleep(0.001), get_ident())[1], range(6))
+
+    assert len({ident for part in each(nested, range(6)) for ident in part}) <= thread_count()
 
 
 @pytest.mark.parametrize("count", [0, -1, 10**12, 1.5, "2", None])

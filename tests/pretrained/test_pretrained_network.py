@@ -2,6 +2,7 @@
 
 import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -98,6 +99,15 @@ def test_a_trained_model_needs_neither_the_hub_nor_the_weights(
     assert sightword.Detector.load(path).detect(unseen[0].path).counts() == dict.fromkeys(
         unseen[0].names, 1
     )
+
+
+def test_threads_can_share_it_and_change_nothing(published, trained, unseen, set_threads):
+    detector, paths = sightword.Detector.load(trained("accurate")), [s.path for s in unseen]
+    set_threads(2)
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(lambda path: detector.detect(path, 0).to_dicts(), paths))
+    set_threads(1)
+    assert together == [detector.detect(path, 0).to_dicts() for path in paths]
 
 
 def test_adding_removing_angles_and_explaining(published, trained, tea_path, compose):
