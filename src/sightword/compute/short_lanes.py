@@ -112,3 +112,5 @@ up_to = vectors.operation(SHORTS(SHORTS, SHORTS), _up_to)
 """A value, kept between zero and a ceiling."""
 
 as_floats = vectors.operation(FLOATS(INTS), lambda builder, sums: builder.sitofp(sums, FLOATS.ir))
+repeat_short = vectors.operation(SHORTS(types.int16), vectors.repeated)
+widened = vectors.operation(FLOATS(SHORTS), lambda builder, value: builder.sitofp(value, FLOATS.ir))

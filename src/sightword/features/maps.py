@@ -21,7 +21,14 @@ from sightword.compute.lanes import (
     times,
 )
 from sightword.compute.parallel import each
-from sightword.compute.short_lanes import load_shorts, store_shorts
+from sightword.compute.short_lanes import (
+    add_fraction,
+    load_shorts,
+    repeat_short,
+    store_shorts,
+    widened,
+)
+from sightword.compute.short_products import MOST
 from sightword.compute.vectors import WIDTH
 from sightword.features.protocol import MapType
 from sightword.features.pyramid import Pyramid
@@ -169,14 +176,14 @@ def _read_box(
             u, v = (across + 0.5) / grid - 0.5, (down + 0.5) / grid - 0.5
             near = _around(shape, x + u * width * _CONTEXT, y + v * height * _CONTEXT)
             for k in range(0, channels, WIDTH):
-                store(out, (down * grid + across) * channels + k, _between(values, near, k))
+                store_shorts(out, (down * grid + across) * channels + k, _between(values, near, k))
     sums, squares = np.empty(channels + WIDTH, np.float32), np.empty(channels + WIDTH, np.float32)
     for part, (first, stop) in enumerate(((0, _N_CORE), (_N_CORE, len(_INNER)))):
         sums[:], squares[:] = 0, 0
         for i in range(first, stop):
             near = _around(shape, x + _INNER[i, 0] * width, y + _INNER[i, 1] * height)
             for k in range(0, channels, WIDTH):
-                here = _between(values, near, k)
+                here = widened(_between(values, near, k))
                 store(sums, k, add(here, load(sums, k)))
                 store(squares, k, multiply_add(here, here, load(squares, k)))
         share, at = repeat(np.float32(1 / (stop - first))), (grid * grid + 2 * part) * channels
@@ -189,22 +196,27 @@ def _read_box(
 
 
 @kernel
-def _around(shape: tuple[int, ...], x: float, y: float) -> tuple[int, int, int, Any, Any]:
-    """The place above and left of a point, the steps to the next two, and how far it is to them."""
+def _around(shape: tuple[int, ...], x: float, y: float) -> tuple[int, int, int, Any]:
+    """The place above and left of a point, the steps to the next two, and the four's weights."""
     start, rows, columns, channels = shape
     x, y = min(max(0.0, x - 0.5), columns - 1), min(max(0.0, y - 0.5), rows - 1)
     left, top = int(x), int(y)
     right, down = channels * (left + 1 < columns), channels * columns * (top + 1 < rows)
-    at = start + (top * columns + left) * channels
-    return at, right, down, np.float32(x - left), np.float32(y - top)
+    u, upper, lower = x - left, MOST * (1 + top - y), MOST * (y - top)
+    weights = (
+        repeat_short(np.int16((1 - u) * upper)),
+        repeat_short(np.int16(u * upper)),
+        repeat_short(np.int16((1 - u) * lower)),
+        repeat_short(np.int16(u * lower)),
+    )
+    return start + (top * columns + left) * channels, right, down, weights
 
 
 @kernel
-def _between(values: np.ndarray, near: tuple[int, int, int, Any, Any], channel: int) -> Any:
+def _between(values: np.ndarray, near: tuple[int, int, int, Any], channel: int) -> Any:
     """Sixteen channels, interpolated."""
-    at, right, down, u, v = near
-    a, b = load(values, at + channel), load(values, at + channel + right)
-    c, d = load(values, at + channel + down), load(values, at + channel + down + right)
-    upper = multiply_add(repeat(u), subtract(b, a), a)
-    lower = multiply_add(repeat(u), subtract(d, c), c)
-    return multiply_add(repeat(v), subtract(lower, upper), upper)
+    at, right, down, (a, b, c, d) = near
+    total = add_fraction(load_shorts(values, at + channel), a, repeat_short(np.int16(0)))
+    total = add_fraction(load_shorts(values, at + channel + right), b, total)
+    total = add_fraction(load_shorts(values, at + channel + down), c, total)
+    return add_fraction(load_shorts(values, at + channel + down + right), d, total)
