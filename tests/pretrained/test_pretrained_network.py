@@ -11,10 +11,16 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
 
 import sightword
-from sightword.errors import SetupError
+from sightword.errors import ModelError, SetupError
 from sightword.features.pretrained import download, network_map
 from sightword.features.pretrained.blocks import STEP, Block
-from sightword.features.pretrained.efficientnet import CHANNELS, EfficientNet, folded
+from sightword.features.pretrained.efficientnet import (
+    CHANNELS,
+    EfficientNet,
+    checked_weights,
+    folded,
+    pruned,
+)
 
 
 def test_the_network_agrees_with_timm(published):
@@ -24,6 +30,33 @@ def test_the_network_agrees_with_timm(published):
     for stage, channels, expected in zip(stages, CHANNELS, reference, strict=True):
         found = STEP * stage[..., :channels].reshape(-1)[::53]
         assert_allclose(found, expected, atol=0.015 * np.std(expected))  # of 16-bit arithmetic
+
+
+def test_pruning_constant_channels_changes_nothing(published, unseen):
+    gain, bias = (published[f"blocks.2.1.bn2.{part}"].copy() for part in ("weight", "bias"))
+    gain[::5], bias[::5] = 0, np.linspace(-1, 7, 48)  # some beyond each end of ReLU6
+    changed = published | {"blocks.2.1.bn2.weight": gain, "blocks.2.1.bn2.bias": bias}
+    whole, rgb = folded(changed), sightword.read_image(unseen[0].path)
+    block = {k: a for k, a in pruned(changed, 1e-9).items() if k.startswith("blocks.2.1.")}
+    assert len(block["blocks.2.1.conv_dw.bias"]) == 240 - 48
+    stages = (EfficientNet(weights).stages(rgb) for weights in (whole | block, whole))
+    for found, expected in zip(*stages, strict=True):
+        assert_allclose(found, expected, atol=0.03 * expected.std())
+
+
+def test_the_pruned_network_is_smaller_and_sees_much_the_same(published, unseen):
+    both, rgb = (pruned(published), folded(published)), sightword.read_image(unseen[0].path)
+    narrow, whole = (sum(array.size for array in weights.values()) for weights in both)
+    assert narrow < 0.85 * whole
+    for found, expected in zip(*(EfficientNet(w).stages(rgb) for w in both), strict=True):
+        assert np.corrcoef(found.ravel(), expected.ravel())[0, 1] > 0.75
+
+
+@pytest.mark.parametrize("width", [0, 40, 256])
+def test_a_saved_block_has_whole_lanes_and_no_more_than_published(published, width):
+    weights = folded(published) | {"blocks.2.1.conv_dw.bias": np.zeros(width, np.float32)}
+    with pytest.raises(ModelError, match=f"cannot have {width} channels"):
+        checked_weights(weights)
 
 
 @pytest.mark.parametrize("size", [(1, 1), (7, 5), (64, 9)])

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from sightword.compute.jit import kernel
+from sightword.compute.vectors import WIDTH
+from sightword.errors import ModelError
 from sightword.features.pretrained.blocks import STEP, Block
 from sightword.io.model_file import checked
 
@@ -20,6 +22,8 @@ _STAGES = (
 )
 _FIRST_OUTPUT = 2  # the stage at stride 8
 CHANNELS = tuple(stage[-1] for stage in _STAGES[_FIRST_OUTPUT:])
+
+_PARTS = "weight", "bias"
 
 _PER_LEVEL = round(1 / STEP)
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
@@ -68,17 +72,46 @@ def folded(published: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     return weights
 
 
+def pruned(published: Mapping[str, np.ndarray], share: float = 0.05) -> dict[str, np.ndarray]:
+    """`folded` weights, with each block's quietest channels replaced by their mean.
+
+    Those channels together carry less than ``share`` of the variance that the block puts out.
+    No images are needed: batch norm states each channel's mean and deviation before its ReLU6.
+    """
+    weights = folded(published)
+    draws = np.linspace(-4, 4, 161)[:, None]
+    chances = np.exp(-(draws**2) / 2) / np.exp(-(draws**2) / 2).sum()
+    for *_, (expand, spatial, project) in _blocks():
+        deviation, centre = (published[f"{spatial.norm}.{part}"] for part in _PARTS)
+        values = (centre + deviation * draws).clip(0, 6)
+        means, matrix = (chances * values).sum(0), weights[f"{project.name}.weight"][..., 0, 0]
+        loudness = (chances * (values - means) ** 2).sum(0) * (matrix**2).sum(0)
+        order = np.argsort(loudness, kind="stable")
+        count = (loudness[order].cumsum() < share * loudness.sum()).sum() // WIDTH * WIDTH
+        quiet, kept = order[:count], np.sort(order[count:])
+        weights[f"{project.name}.bias"] += (matrix[:, quiet] * means[quiet]).sum(1)
+        weights[f"{project.name}.weight"] = weights[f"{project.name}.weight"].take(kept, 1)
+        for name in (f"{one.name}.{part}" for one in (expand, spatial) for part in _PARTS):
+            weights[name] = weights[name][kept]
+    return weights
+
+
 def checked_weights(arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Folded weights from a model file, which can choose their values but not their shapes."""
-    return {
-        name: checked(arrays, name, np.float32, shape, -1e6, 1e6)
-        for *_, layers in _blocks()
-        for layer in layers
-        for name, shape in (
-            (f"{layer.name}.weight", layer.shape),
-            (f"{layer.name}.bias", layer.shape[:1]),
-        )
-    }
+    """Folded weights from a model file, which can choose their values and narrow a block."""
+    weights = {}
+    for *_, (expand, spatial, project) in _blocks():
+        wide = len(checked(arrays, f"{spatial.name}.bias", np.float32, (None,)))
+        if wide not in range(WIDTH, spatial.shape[0] + 1, WIDTH):
+            raise ModelError(f"layer {spatial.name!r} cannot have {wide} channels")
+        for layer, shape in (
+            (expand, (wide, *expand.shape[1:])),
+            (spatial, (wide, *spatial.shape[1:])),
+            (project, (project.shape[0], wide, 1, 1)),
+        ):
+            for part, own in zip(_PARTS, (shape, shape[:1]), strict=True):
+                name = f"{layer.name}.{part}"
+                weights[name] = checked(arrays, name, np.float32, own, -1e6, 1e6)
+    return weights
 
 
 class EfficientNet:

@@ -17,7 +17,7 @@ from sightword.errors import SettingError
 from sightword.features import map_types
 from sightword.features.frame import Frame
 from sightword.features.pretrained.download import published_weights
-from sightword.features.pretrained.efficientnet import checked_weights, folded
+from sightword.features.pretrained.efficientnet import checked_weights, pruned
 from sightword.io.dataset import Dataset
 from sightword.io.model_file import prefixed, section
 from sightword.progress import Progress
@@ -66,7 +66,7 @@ class FewShotModel:
     ) -> FewShotModel:
         if vocabulary is not data:
             raise SettingError("only the paper preset takes a separate set for its vocabulary")
-        backbone = folded(published_weights(weights)) if settings.pretrained else {}
+        backbone = pruned(published_weights(weights)) if settings.pretrained else {}
         regions = RegionVoter.empty(map_types(backbone, colour=settings.colour))
         empty = cls((), settings, backbone, Library(), regions, Records.blank(0), Album.of([]))
         return empty.extended(data, seed, progress)
