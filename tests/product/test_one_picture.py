@@ -88,7 +88,7 @@ def test_scenes_without_the_objects_give_nothing(one_shot, rng):
     assert len(reports) <= 0.05 * len(images), reports
 
 
-@pytest.mark.parametrize("name", ["green tea", "sardines", "mug", "duck"])
+@pytest.mark.parametrize("name", ["green tea", "sardines", "mug", "duck", "circuit board"])
 def test_a_shelf_of_fifty_touching_copies_is_counted(run, one_shot_path, objects, name, tmp_path):
     x, y, width, height = cv2.boundingRect((objects[name][..., 3] > 128).astype(np.uint8))
     rgba, scale = objects[name][y : y + height, x : x + width], 120 / width

@@ -10,6 +10,7 @@ from sightword.boxes import overlap
 from sightword.compute.jit import kernel
 from sightword.voting.candidates import Candidates
 from sightword.voting.fewshot.proposals import Proposals
+from sightword.voting.fewshot.shelves import vouched
 
 _SAME_COPY = 0.36  # the overlap above which two boxes of one object are one copy
 _SURE_POSE = -1.0  # the log-odds from which a pose is reported
@@ -80,29 +81,12 @@ def merged(
     led = kept < len(poses.evidence)
     claims[led] = poses.voter_bounds[kept[led]]
     scores = _after_competition(placed, claims, every.objects[kept], log_odds[kept])
-    scores += _on_a_shelf(placed, every.objects[kept], scores)
     source = np.where(by_pose[kept] > _SURE_POSE, pose[kept], -1)
     angles = np.append(poses.candidates.angles, np.nan)[source].astype(np.float32)
     outlines = np.concatenate([poses.candidates.outlines, np.full((1, 4, 2), np.nan, np.float32)])
     found = Candidates(every.objects[kept], scores, placed, angles, outlines[source])
-    return found[np.argsort(-scores, kind="stable")]
-
-
-def _on_a_shelf(xyxy: np.ndarray, objects: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
-    """One unit of log-odds for a candidate that touches three sure copies of its own size.
-
-    Packed copies hide each other's outlines, so they score less than a copy alone.
-    """
-    sure, likely = log_odds > 0, log_odds > -1
-    lift = np.zeros(len(xyxy), np.float32)
-    if sure.sum() >= 3:
-        own, others = xyxy[likely], xyxy[sure]
-        reach = boxes.around(boxes.centres(own), 1.3 * boxes.sizes(own))
-        beside = (boxes.intersections(reach, others) > 0) & (boxes.overlaps(own, others) < 0.25)
-        ratio = boxes.areas(own)[:, None] / boxes.areas(others).clip(1)
-        alike = (objects[likely, None] == objects[sure]) & (ratio > 0.6) & (ratio < 1.6)
-        lift[likely] = (beside & alike).sum(1) >= 3
-    return lift
+    found = vouched(found, proposals.rgb)
+    return found[np.argsort(-found.scores, kind="stable")]
 
 
 def _pose_quality(weights: np.ndarray, evidence: np.ndarray) -> np.ndarray:

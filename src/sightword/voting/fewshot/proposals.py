@@ -25,6 +25,7 @@ _STRONG_REGION = 0.25
 class Proposals:
     """The pose candidates, then the region candidates; each has the box network's log-odds."""
 
+    rgb: np.ndarray
     poses: Poses
     votes: Votes
     candidates: Candidates
@@ -58,4 +59,4 @@ def propose(library: Library, regions: RegionVoter, rgb: np.ndarray, *, colour: 
     with stage("judge boxes"):
         posed = replace(poses.candidates, boxes=boxes.clipped(poses.candidates.boxes, size))
         judgements = np.concatenate([regions.judge(maps, posed)[0], judged])
-    return Proposals(poses, votes, Candidates.joined([posed, found]), judgements)
+    return Proposals(rgb, poses, votes, Candidates.joined([posed, found]), judgements)

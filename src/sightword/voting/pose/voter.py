@@ -24,6 +24,7 @@ from sightword.voting.pose.patches import frame_patches
 _NEIGHBOURS = 7
 _VIEWS_PER_PLACE = 4
 _PROBES = 2
+_CROWD = 16  # copies that match the pixels, past which weak poses are probably copies too
 
 
 @dataclass(frozen=True)
@@ -67,17 +68,36 @@ def find_poses(library: Library, pyramid: Pyramid, effort: float, *, colour: boo
 def _poses(
     memory: Memory, patches: Patches, pyramid: Pyramid, effort: float, colour: bool
 ) -> Poses:
-    shapes, entries = memory.shapes, memory.entries
+    entries = memory.entries
     with stage("nearest patches"):
         neighbours, distances = memory.nearest(patches.descriptors, _NEIGHBOURS, _PROBES)
     with stage("pose votes"):
         matches, views, sources = hypotheses.weighted_matches(
-            patches.frames, neighbours, distances, entries.frames, entries.views, shapes.objects
+            patches.frames,
+            neighbours,
+            distances,
+            entries.frames,
+            entries.views,
+            memory.shapes.objects,
         )
         order = counted_order(views)
         matches, views, sources = matches.take(order, 0), views[order], sources[order]
         support = hypotheses.hough_support(matches, views)
         seeds = np.argsort(-support - matches[:, hypotheses.WEIGHT] * 0.1)
+    ballots = matches, views, sources, seeds
+    found = _checked(memory.shapes, ballots, pyramid, effort)
+    good = found.candidates[found.evidence[:, 2] > 0.6]
+    if len(boxes.distinct(good.boxes, good.scores, good.objects, 0.4)) >= _CROWD:
+        found = _checked(memory.shapes, ballots, pyramid, 5 * effort)
+    found.evidence[:, 3] *= colour
+    return found
+
+
+def _checked(
+    shapes: Shapes, ballots: tuple[np.ndarray, ...], pyramid: Pyramid, effort: float
+) -> Poses:
+    matches, views, sources, seeds = ballots
+    with stage("pose votes"):
         poses, shown, totals, explained, spans = hypotheses.fit_poses(
             matches, views, sources, seeds, round(90 * effort)
         )
@@ -89,7 +109,6 @@ def _poses(
     with stage("likeness"):
         shown = shown[kept]
         alike = likeness(pyramid, poses[kept], shapes.extents[shown], shapes.templates[shown])
-        alike[:, 2] *= colour
     places = np.full(len(poses) + 1, -1)
     places[kept] = np.arange(len(kept))
     agreeing = places[explained] >= 0
