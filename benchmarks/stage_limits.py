@@ -70,7 +70,7 @@ def work(model: FewShotModel, rgb: np.ndarray) -> dict[str, tuple[float, float]]
     n_poses, n_votes = len(proposals.poses.candidates), len(proposals.votes.weights)
     n_judged, n_matches = 2 * len(proposals.candidates) - n_poses, len(patches) * _NEIGHBOURS
     map_bytes = 4 / 3 * pixels * sum(2 * t.channels / t.stride**2 for t in model.regions.types)
-    per_pixel = (14 * 36 + 100) / 4 + (network_per_pixel() if model.backbone else 0)
+    per_pixel = (14 * 36 + 100) / 4 + (network_per_pixel(model) if model.backbone else 0)
     return {
         "pyramid": (8 * pixels, 7 * pixels),
         "steered jets": (2 * pixels * 45 + len(patches) * (208 * 106 + 1250), 6 * pixels),
@@ -94,12 +94,12 @@ def work(model: FewShotModel, rgb: np.ndarray) -> dict[str, tuple[float, float]]
     }
 
 
-def network_per_pixel() -> float:
+def network_per_pixel(model: FewShotModel) -> float:
     total, places = 0.0, 1 / 4  # after the stem
     for *_, layers in _blocks():
         for layer in layers:
             places /= layer.stride**2
-            total += places * np.prod(layer.shape)
+            total += places * model.backbone[f"{layer.name}.weight"].size
     return total
 
 

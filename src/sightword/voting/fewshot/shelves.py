@@ -13,6 +13,7 @@ _QUORUM = 2.0  # the summed probability of an object's likely copies, from which
 _DOUBTFUL = -3.0  # the log-odds above which a candidate can be a twin
 _TWIN = 0.7  # the share of a sure copy's variance that its twin repeats
 _SIDE = 20  # of a copy, in the pixels that are compared
+_CORE = 0.65  # the part of its side that is compared, since a loose box holds its neighbours too
 _SLACK = 0.2  # of its side, by which a twin's box may be misplaced
 
 
@@ -42,9 +43,9 @@ def _neighbours(xyxy: np.ndarray, sure: np.ndarray) -> np.ndarray:
     return (beside & _same_size(xyxy, sure)).sum(1)
 
 
-def _same_size(xyxy: np.ndarray, others: np.ndarray) -> np.ndarray:
+def _same_size(xyxy: np.ndarray, others: np.ndarray, factor: float = 1.6) -> np.ndarray:
     ratio = boxes.areas(xyxy)[:, None] / boxes.areas(others).clip(1)
-    return (ratio > 0.6) & (ratio < 1.6)
+    return (ratio > 1 / factor) & (ratio < factor)
 
 
 def _twins(rgb: np.ndarray, xyxy: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
@@ -54,7 +55,7 @@ def _twins(rgb: np.ndarray, xyxy: np.ndarray, log_odds: np.ndarray) -> np.ndarra
     zoom = min(1.0, _SIDE / np.sqrt(boxes.areas(xyxy[model])))
     small = cv2.resize(rgb, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     small = cv2.GaussianBlur(small, (0, 0), 0.8)  # copies lie at different fractions of a pixel
-    inner = boxes.around(boxes.centres(xyxy[model]), 0.85 * boxes.sizes(xyxy[model]))
+    inner = boxes.around(boxes.centres(xyxy[model]), _CORE * boxes.sizes(xyxy[model]))
     x0, y0, x1, y1 = np.rint(inner * zoom).astype(int).clip(0, np.tile(small.shape[1::-1], 2) - 1)
     pattern = small[y0 : y1 + 1, x0 : x1 + 1]
     cosines = cv2.matchTemplate(small, pattern, cv2.TM_CCORR_NORMED)  # so that light may vary
@@ -63,5 +64,5 @@ def _twins(rgb: np.ndarray, xyxy: np.ndarray, log_odds: np.ndarray) -> np.ndarra
     corners = (boxes.centres(xyxy) - boxes.centres(xyxy[model])) * zoom + (x0, y0)
     x, y = np.rint(corners).astype(int).clip(0, np.subtract(errors.shape[::-1], 1)).T
     repeats = errors[y, x] < (1 - _TWIN) * pattern.var((0, 1)).mean()
-    rows = np.flatnonzero(repeats & _same_size(xyxy, xyxy[model, None])[:, 0])
+    rows = np.flatnonzero(repeats & _same_size(xyxy, xyxy[model, None], 2.5)[:, 0])
     return rows[boxes.distinct(xyxy[rows], log_odds[rows], np.zeros_like(rows), 0.25)]
