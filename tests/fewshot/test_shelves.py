@@ -35,6 +35,11 @@ def test_twins_pass_in_dimmer_light_and_others_do_not(packet):
     assert passing(found, packets) == [True] * 5 + [False] * 4
 
 
+def test_grey_pixels_serve_too(packet):
+    grey = packet[..., 0]
+    assert passing(on_a_row([2, 2, 2, -2, -2]), [*[grey] * 4, grey.T]) == [True] * 4 + [False]
+
+
 @pytest.mark.parametrize("log_odds", [[9, 9, -2, -2, -2, -2], [-0.2] * 12], ids=["two", "none"])
 def test_too_few_sure_copies_vouch_for_nothing(packet, log_odds):
     found = on_a_row(log_odds)

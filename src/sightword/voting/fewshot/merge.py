@@ -85,7 +85,7 @@ def merged(
     angles = np.append(poses.candidates.angles, np.nan)[source].astype(np.float32)
     outlines = np.concatenate([poses.candidates.outlines, np.full((1, 4, 2), np.nan, np.float32)])
     found = Candidates(every.objects[kept], scores, placed, angles, outlines[source])
-    found = vouched(found, proposals.rgb)
+    found = vouched(found, proposals.pixels)
     return found[np.argsort(-found.scores, kind="stable")]
 
 

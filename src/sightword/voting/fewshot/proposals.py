@@ -25,7 +25,7 @@ _STRONG_REGION = 0.25
 class Proposals:
     """The pose candidates, then the region candidates; each has the box network's log-odds."""
 
-    rgb: np.ndarray
+    pixels: np.ndarray  # grey, where colour is off
     poses: Poses
     votes: Votes
     candidates: Candidates
@@ -59,4 +59,5 @@ def propose(library: Library, regions: RegionVoter, rgb: np.ndarray, *, colour: 
     with stage("judge boxes"):
         posed = replace(poses.candidates, boxes=boxes.clipped(poses.candidates.boxes, size))
         judgements = np.concatenate([regions.judge(maps, posed)[0], judged])
-    return Proposals(rgb, poses, votes, Candidates.joined([posed, found]), judgements)
+    pixels = rgb if colour else pyramid.grey[0]
+    return Proposals(pixels, poses, votes, Candidates.joined([posed, found]), judgements)

@@ -17,7 +17,7 @@ _CORE = 0.65  # the part of its side that is compared, since a loose box holds i
 _SLACK = 0.2  # of its side, by which a twin's box may be misplaced
 
 
-def vouched(found: Candidates, rgb: np.ndarray) -> Candidates:
+def vouched(found: Candidates, image: np.ndarray) -> Candidates:
     """Raise the log-odds of candidates that touch sure copies, or that repeat their pixels."""
     scores, sure = found.scores.copy(), found.scores > 0
     belief = (scores > -1) / (1 + np.exp(-scores.clip(-1)))
@@ -28,7 +28,7 @@ def vouched(found: Candidates, rgb: np.ndarray) -> Candidates:
         scores[own] += (log_odds > -1) & (_neighbours(xyxy, xyxy[sure[own]]) >= _NEIGHBOURS)
         unclaimed = boxes.overlaps(xyxy, found.boxes[sure]).max(1) < 0.25
         if unclaimed.any():
-            twins = _twins(rgb, xyxy, log_odds)
+            twins = _twins(image, xyxy, log_odds)
             if belief[own[twins]].sum() > _QUORUM:
                 raised = own[twins[unclaimed[twins]]]
                 # Just past the threshold, and in the order that they had.
@@ -48,12 +48,12 @@ def _same_size(xyxy: np.ndarray, others: np.ndarray, factor: float = 1.6) -> np.
     return (ratio > 1 / factor) & (ratio < factor)
 
 
-def _twins(rgb: np.ndarray, xyxy: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
+def _twins(image: np.ndarray, xyxy: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
     """The rows whose pixels repeat those of the most typical sure copy, itself included."""
     sure = np.flatnonzero(log_odds > 0)
     model = sure[(_same_size(xyxy, xyxy[sure]).sum(0) + 0.01 * log_odds[sure]).argmax()]
     zoom = min(1.0, _SIDE / np.sqrt(boxes.areas(xyxy[model])))
-    small = cv2.resize(rgb, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    small = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     small = cv2.GaussianBlur(small, (0, 0), 0.8)  # copies lie at different fractions of a pixel
     inner = boxes.around(boxes.centres(xyxy[model]), _CORE * boxes.sizes(xyxy[model]))
     x0, y0, x1, y1 = np.rint(inner * zoom).astype(int).clip(0, np.tile(small.shape[1::-1], 2) - 1)
