@@ -1,5 +1,6 @@
 """The ``sightword`` command. Commands import the library when they run, so help is instant."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -46,6 +47,7 @@ def _root(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Exit status: 0 done, 1 some input failed, 2 wrong usage."""
+    gc.set_threshold(700, 10, 200)  # full collections during the imports delay the first result
     try:
         try:
             app(arguments, prog_name="sightword")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy import sparse
 
 from sightword.compute.parallel import each, shares
 from sightword.compute.products import Linear
@@ -37,6 +36,8 @@ class Vocabulary:
         progress: Progress = silent,
     ) -> Vocabulary:
         """K-means from these first words. Spherical k-means restores unit length each round."""
+        from scipy import sparse  # slow to import, and detection never needs it
+
         count = len(descriptors)
         for _ in tracked(range(iterations), "Learning words", iterations, progress):
             nearest = cls(words).nearest(descriptors)[:, 0]

@@ -1,12 +1,18 @@
 """The Hough spaces of the objects that share a bin size: votes, peaks and their boxes."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from scipy import sparse
 
 from sightword.compute.jit import kernel
 from sightword.compute.parallel import each, shares
 from sightword.voting.hough.associations import Associations
 from sightword.voting.hough.firings import Inputs
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 _BANDS = 2  # fixed, so that sums are added in the same order on any number of threads
 
@@ -64,6 +70,8 @@ class HoughSpaces:
         For binary inputs x, ``network @ x`` is the voting. Every bin repeats the shared weights,
         so the matrix suits small models and images.
         """
+        from scipy import sparse  # slow to import, and detection never needs it
+
         rows, columns = shape
         words, objects, dx, dy = self.associations.links.T.astype(int)
         y, x = np.divmod(np.arange(rows * columns)[:, None], columns)
