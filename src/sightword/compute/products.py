@@ -180,15 +180,15 @@ def _largest(
                 values, starts, block, stop, columns, panels, panel, bias, LOWEST, sums, at, width
             )
         for row in range(block, min(stop, len(best))):
-            keep_largest(sums, (row - block) * width, width, 0, best, where, row)
+            keep_largest(sums, (row - block) * width, width, best, where, row)
     return where, best
 
 
 @kernel
 def keep_largest(
-    sums: np.ndarray, at: int, width: int, first: int, best: np.ndarray, where: np.ndarray, row: int
+    sums: np.ndarray, at: int, width: int, best: np.ndarray, where: np.ndarray, row: int
 ) -> None:
-    """Merge ``sums[at : at + width]``, numbered from ``first``, into a row's sorted largest."""
+    """Merge ``sums[at : at + width]`` into a row's sorted largest."""
     k = best.shape[1]
     floor = best[row, k - 1]
     if floor == LOWEST and width > WIDTH:
@@ -211,7 +211,7 @@ def keep_largest(
             while slot and best[row, slot - 1] < value:
                 best[row, slot], where[row, slot] = best[row, slot - 1], where[row, slot - 1]
                 slot -= 1
-            best[row, slot], where[row, slot] = value, first + found
+            best[row, slot], where[row, slot] = value, found
 
 
 @kernel

@@ -78,7 +78,7 @@ def _nearest_words(words: ShortLinear, queries: np.ndarray, k: int) -> np.ndarra
         block = queries[first : first + _BLOCK]
         map_rows(words, block.reshape(-1), block.shape[1], len(block), sums)
         for row in range(len(block)):
-            keep_largest(sums, row * width, width, 0, best, where, first + row)
+            keep_largest(sums, row * width, width, best, where, first + row)
     return where
 
 
@@ -130,7 +130,7 @@ def _search(
                 store(sums, count * WIDTH, total)
                 visited[count] = panel
                 count += 1
-        keep_largest(sums, 0, count * WIDTH, 0, best, slots, row)
+        keep_largest(sums, 0, count * WIDTH, best, slots, row)
         for j in range(k):
             if slots[row, j] >= 0:
                 slots[row, j] = visited[slots[row, j] // WIDTH] * WIDTH + slots[row, j] % WIDTH
