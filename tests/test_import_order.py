@@ -2,6 +2,7 @@
 
 import ast
 import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -23,7 +24,7 @@ def modules():
             yield path, part
 
 
-def imported_parts(path):
+def imported_names(path):
     """What a file imports of the package, also inside functions and for type checking."""
     for node in ast.walk(ast.parse(path.read_bytes())):
         if isinstance(node, ast.ImportFrom):
@@ -33,7 +34,7 @@ def imported_parts(path):
             names = [alias.name for alias in node.names]
         else:
             continue
-        yield from (name.split(".")[1] for name in names if name.startswith("sightword."))
+        yield from (name for name in names if name.startswith("sightword."))
 
 
 def test_the_table_lists_every_part():
@@ -45,7 +46,16 @@ def test_no_import_points_up():
     upward = [
         f"{path.relative_to(PACKAGE)} imports {other}"
         for path, part in modules()
-        for other in imported_parts(path)
+        for other in (name.split(".")[1] for name in imported_names(path))
         if rows[other] < rows[part]
     ]
     assert not upward
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    imports = {}
+    for path, _ in modules():
+        module = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+        names = set(imported_names(path))
+        imports[module] = names | {name.rpartition(".")[0] for name in names}
+    TopologicalSorter(imports).prepare()  # raises CycleError, which names the circle

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from sightword.errors import SettingError, SetupError
+
 
 @dataclass(frozen=True, eq=False)
 class Detections:
@@ -59,9 +61,22 @@ class Detections:
 
     def to_supervision(self, names: Sequence[str] | None = None) -> Any:
         """As ``supervision.Detections``. Pass ``detector.names`` for class ids that never vary."""
-        from sightword.io.to_supervision import to_supervision
-
-        return to_supervision(self, names)
+        try:
+            import supervision
+        except ImportError as error:
+            raise SetupError("this needs supervision: pip install supervision") from error
+        present = self.names.tolist()
+        known = sorted(set(present)) if names is None else names
+        numbers = {name: i for i, name in enumerate(known)}
+        if unknown := sorted(set(present) - set(numbers)):
+            raise SettingError(f"names lacks {', '.join(unknown)}; pass the detector's names")
+        return supervision.Detections(
+            xyxy=self.xyxy.reshape(-1, 4).copy(),
+            confidence=self.scores.copy(),
+            class_id=np.array([numbers[name] for name in present], int),
+            tracker_id=None if self.tracks is None else self.tracks.copy(),
+            data={"class_name": self.names.copy(), "angle": self.angles.copy()},
+        )
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """One JSON-ready dictionary per detection."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import os
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
@@ -18,7 +17,7 @@ from sightword.errors import DataError, ModelError, SettingError
 from sightword.explaining import draw_explanation
 from sightword.features.frame import Frame
 from sightword.io.dataset import Dataset, Sample
-from sightword.io.images import ImageLike, read_image, write_image
+from sightword.io.images import ImageLike, read_image
 from sightword.io.model_file import read_model, write_model
 from sightword.io.text import plain_name
 from sightword.presets import PRESETS
@@ -122,10 +121,8 @@ class Detector:
         _check_known(model, [name])
         if not isinstance(model, FewShotModel):
             raise SettingError("the paper preset cannot learn from a false alarm")
-        with tempfile.TemporaryDirectory() as folder:
-            sample = Sample(Path(folder, "photo.bmp"), impostor_of(name), xyxy)
-            write_image(sample.path, read_image(image))
-            self._model = model.extended(Dataset([sample]), self.seed, progress)
+        sample = Sample(read_image(image), impostor_of(name), xyxy)
+        self._model = model.extended(Dataset([sample]), self.seed, progress)
         return self
 
     def detect(
@@ -234,6 +231,6 @@ def _labelled(data: Dataset) -> Dataset:
     if not isinstance(data, Dataset):
         raise DataError(f"expected the result of load_dataset, not {type(data).__name__}")
     if not data.names:
-        where = f"{data[0].path.parent}: " if len(data) else ""
+        where = f"{data[0].path.parent}: " if len(data) and data[0].path else ""
         raise DataError(f"{where}the data has no labelled objects")
     return data

@@ -41,7 +41,7 @@ def evaluate(
     detector = sightword.Detector.load(model)
     labelled = options.load_data([data], split, skip_missing, held_out=True)
     if report:
-        refuse_overwrite(report, [model, data, *labelled.label_files, *(s.path for s in labelled)])
+        refuse_overwrite(report, [model, data, *labelled.files])
     with progress_bars() as progress:
         result = sightword.evaluate(detector, labelled, resolution=resolution, progress=progress)
     if report:

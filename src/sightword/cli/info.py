@@ -67,7 +67,7 @@ def _data_facts(
 
     data = options.load_data([path], split, skip_missing)
     if sheet:
-        refuse_overwrite(sheet, [path, *(sample.path for sample in data)])
+        refuse_overwrite(sheet, [path, *data.files])
         write_image(sheet, contact_sheet(data))
         say(f"Wrote {sheet}")
     return summarise(data)

@@ -71,7 +71,7 @@ def train(
     detector = sightword.Detector(preset, seed, **settings)
     labelled = options.load_data(data, split, skip_missing)
     words_from = options.load_data([vocabulary], None, skip_missing) if vocabulary else None
-    images = [sample.path for sample in [*labelled, *(words_from or ())]]
+    images = [sample.path for sample in [*labelled, *(words_from or ())] if sample.path]
     refuse_overwrite(output, [*data, *filter(None, [vocabulary]), *images, *labelled.label_files])
     started = time.perf_counter()
     with locked(output):

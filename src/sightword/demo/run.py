@@ -15,7 +15,7 @@ from sightword.errors import OutputError
 from sightword.evaluation.metrics import Evaluation, evaluate
 from sightword.io.atomic import atomic_write
 from sightword.io.dataset import Dataset
-from sightword.io.images import read_image, write_image
+from sightword.io.images import write_image
 from sightword.io.labels import load_dataset
 from sightword.progress import Progress, tracked
 from sightword.voting.candidates import THRESHOLD
@@ -50,8 +50,8 @@ def run_demo(folder: Path, preset: str, seed: int, progress: Progress) -> Evalua
     result = evaluate(detector, test, progress=progress)
     pictures = []
     for sample, found in zip(test, result.found, strict=True):
-        pictures.append(draw_detections(read_image(sample.path), found[found.scores >= THRESHOLD]))
-        write_image(folder / "found" / sample.path.name, pictures[-1])
+        pictures.append(draw_detections(sample.read(), found[found.scores >= THRESHOLD]))
+        write_image(folder / "found" / Path(sample.title).name, pictures[-1])
     write_image(folder / "demo.jpg", draw_poster(lesson, objects, pictures[:2], result))
     return result
 

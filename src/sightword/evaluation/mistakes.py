@@ -6,15 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sightword import boxes
+from sightword.evaluation.figures import Figures
+from sightword.io.dataset import Sample
 from sightword.voting.candidates import THRESHOLD
-
-if TYPE_CHECKING:
-    from sightword.evaluation.metrics import Evaluation
 
 MATCH = 0.5  # the IoU at which two boxes are one thing
 _NEAR = 0.1
@@ -32,7 +30,7 @@ class Mistake:
     overlap : their IoU.
     """
 
-    path: Path
+    sample: Sample
     name: str
     xyxy: np.ndarray
     score: float
@@ -40,8 +38,12 @@ class Mistake:
     other_xyxy: np.ndarray | None
     overlap: float
 
+    @property
+    def path(self) -> Path | None:
+        return self.sample.path
 
-def misses(result: Evaluation) -> list[Mistake]:
+
+def misses(result: Figures) -> list[Mistake]:
     """Those furthest from being found come first."""
     listed = []
     for sample, found, missed in zip(result.data, result.found, result.missed, strict=True):
@@ -51,22 +53,22 @@ def misses(result: Evaluation) -> list[Mistake]:
             own = (found.names == name) & (boxes.overlaps(box[None], found.xyxy)[0] >= MATCH)
             score = float(found.scores[own].max(initial=0))
             other = _overlapping(name, box, reported.names.tolist(), reported.xyxy)
-            listed.append(Mistake(sample.path, name, box, score, *other))
+            listed.append(Mistake(sample, name, box, score, *other))
     return sorted(listed, key=lambda mistake: (mistake.score, -boxes.areas(mistake.xyxy)))
 
 
-def false_alarms(result: Evaluation) -> list[Mistake]:
+def false_alarms(result: Figures) -> list[Mistake]:
     """The most confident come first."""
     listed = []
     for sample, found, hits in zip(result.data, result.found, result.hits, strict=True):
         for row in np.flatnonzero((hits == 0) & (found.scores >= THRESHOLD)):
             name, box = str(found.names[row]), found.xyxy[row]
             other = _overlapping(name, box, sample.names, sample.xyxy)
-            listed.append(Mistake(sample.path, name, box, float(found.scores[row]), *other))
+            listed.append(Mistake(sample, name, box, float(found.scores[row]), *other))
     return sorted(listed, key=lambda mistake: -mistake.score)
 
 
-def confusions(result: Evaluation) -> Counter[tuple[str | None, str | None]]:
+def confusions(result: Figures) -> Counter[tuple[str | None, str | None]]:
     """Counts by (labelled, reported) name.
 
     A miss is (name, None). A false alarm that lies on no other object is (None, name).
@@ -76,7 +78,7 @@ def confusions(result: Evaluation) -> Counter[tuple[str | None, str | None]]:
     return counts
 
 
-def _labels(result: Evaluation) -> Iterator[tuple[str, str | None]]:
+def _labels(result: Figures) -> Iterator[tuple[str, str | None]]:
     for sample, missed in zip(result.data, result.missed, strict=True):
         for name, lost in zip(sample.names, missed, strict=True):
             yield name, None if lost else name

@@ -33,5 +33,5 @@ def read_categories(
         notify(notice)
     for sample in samples:
         if (count := len(set(sample.names))) != 1:
-            raise DataError(f"{sample.path}: has {count} categories; a classifier needs one")
-    return {sample.path: sample.names[0] for sample in samples}
+            raise DataError(f"{sample.title}: has {count} categories; a classifier needs one")
+    return {sample.path: sample.names[0] for sample in samples if sample.path}

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sightword.errors import DataError
+from sightword.io.images import ImageLike, read_image_and_alpha
+from sightword.io.pixels import Pixels
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -19,7 +21,7 @@ class Sample:
 
     Attributes
     ----------
-    path : the image file.
+    image : the image file, or a copy of the array or PIL image that was given, as upright RGB.
     names : one per box.
     xyxy : float32, shape (n, 4)
         Boxes as x0, y0, x1, y1, in pixels of the upright image.
@@ -31,17 +33,18 @@ class Sample:
     image_id : the label file's own id for the image, if it has one.
     """
 
-    path: Path
+    image: Path | np.ndarray
     names: tuple[str, ...]
     xyxy: np.ndarray
     polygons: tuple[tuple[np.ndarray, ...], ...]
     ignore: np.ndarray
     portrait: bool
     image_id: int | str | None
+    _alpha: np.ndarray | None = field(init=False, repr=False)
 
     def __init__(
         self,
-        path: str | os.PathLike[str],
+        image: ImageLike,
         names: str | Iterable[str] = (),
         xyxy: ArrayLike = (),
         polygons: Iterable[Iterable[ArrayLike]] = (),
@@ -49,11 +52,13 @@ class Sample:
         portrait: bool = False,
         image_id: int | str | None = None,
     ) -> None:
-        if not isinstance(path, str | os.PathLike):
-            raise DataError(f"a sample needs the path of an image, not {type(path).__name__}")
+        if isinstance(image, str | os.PathLike):
+            self.__dict__.update(image=Path(image), _alpha=None)  # the class is frozen
+        else:
+            rgb, alpha = _copied(*read_image_and_alpha(image))  # cameras reuse their buffers
+            self.__dict__.update(image=rgb, _alpha=alpha)
         try:
-            self.__dict__.update(  # the class is frozen
-                path=Path(path),
+            self.__dict__.update(
                 names=_names(names),
                 xyxy=_boxes(xyxy),
                 polygons=tuple(tuple(map(_polygon, parts)) for parts in polygons),
@@ -62,12 +67,34 @@ class Sample:
                 image_id=image_id,
             )
         except (TypeError, ValueError) as error:
-            raise DataError(f"{path}: {error}") from error
+            raise DataError(f"{self.title}: {error}") from error
         boxes = len(self.xyxy)
         if len(self.names) != boxes:
-            raise DataError(f"{path}: {len(self.names)} name(s) for {boxes} box(es)")
+            raise DataError(f"{self.title}: {len(self.names)} name(s) for {boxes} box(es)")
         if self.polygons and len(self.polygons) != boxes:
-            raise DataError(f"{path}: {len(self.polygons)} polygon list(s) for {boxes} box(es)")
+            raise DataError(
+                f"{self.title}: {len(self.polygons)} polygon list(s) for {boxes} box(es)"
+            )
+
+    @property
+    def path(self) -> Path | None:
+        """The image file, or None for an image in memory."""
+        return self.image if isinstance(self.image, Path) else None
+
+    @property
+    def title(self) -> str:
+        """What messages call the image."""
+        return str(self.path or "image array")
+
+    def read(self) -> np.ndarray:
+        """The upright uint8 RGB image, shape (height, width, 3), which the caller may change."""
+        return self.read_with_alpha()[0]
+
+    def read_with_alpha(self) -> Pixels:
+        """As `read`, with the uint8 alpha, shape (height, width), or None if all is opaque."""
+        if isinstance(self.image, Path):
+            return read_image_and_alpha(self.image)
+        return _copied(self.image, self._alpha)
 
 
 class Dataset:
@@ -97,6 +124,11 @@ class Dataset:
         self.notices = tuple(notices)
         self.label_files = tuple(label_files)
 
+    @property
+    def files(self) -> list[Path]:
+        """The label files and the image files."""
+        return [*self.label_files, *(sample.path for sample in self if sample.path)]
+
     def __len__(self) -> int:
         return len(self.samples)
 
@@ -108,6 +140,10 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"<Dataset: {len(self)} images, {len(self.names)} objects>"
+
+
+def _copied(rgb: np.ndarray, alpha: np.ndarray | None) -> Pixels:
+    return rgb.copy(), None if alpha is None else alpha.copy()
 
 
 def _names(names: str | Iterable[str]) -> tuple[str, ...]:

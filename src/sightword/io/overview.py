@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from sightword.io.dataset import Dataset, Sample
-from sightword.io.images import read_image
 
 _TILE, _COLUMNS, _MOST_TILES = (320, 240), 6, 48
 
@@ -61,7 +61,7 @@ def _tile(sample: Sample) -> np.ndarray:
     from sightword import sheets
     from sightword.drawing import colour_of
 
-    image = read_image(sample.path)
+    image = sample.read()
     small = sheets.fitted(image, *_TILE)
     zoom = np.divide(small.shape[1::-1], image.shape[1::-1])
     last = np.array(small.shape[1::-1]) - 1
@@ -79,5 +79,5 @@ def _tile(sample: Sample) -> np.ndarray:
         top = max(0, y0 - len(tag))
         room = small[top : top + len(tag), x0 : x0 + tag.shape[1]]
         room[:] = tag[: room.shape[0], : room.shape[1]]
-    caption = sheets.text(sample.path.name, 13, sheets.MUTED, most=_TILE[0])
+    caption = sheets.text(Path(sample.title).name, 13, sheets.MUTED, most=_TILE[0])
     return sheets.column([sheets.centred(small, *_TILE), caption], 3)

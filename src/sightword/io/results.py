@@ -148,6 +148,7 @@ class _Coco(ResultWriter):
             self._image_ids = {
                 os.path.realpath(sample.path): n if sample.image_id is None else sample.image_id
                 for n, sample in enumerate(truth, 1)
+                if sample.path
             }
         # Objects that the ground truth lacks get ids that it does not use.
         spare = count_from(max(self._category_ids.values(), default=0) + 1)

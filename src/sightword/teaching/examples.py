@@ -12,7 +12,6 @@ from sightword import boxes
 from sightword.errors import DataError
 from sightword.features.frame import Frame, resized
 from sightword.io.dataset import Sample
-from sightword.io.images import read_image_and_alpha
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Example:
     def read(
         cls, sample: Sample, numbers: Mapping[str, int], resolution: int, scale: float = 1.0
     ) -> Example:
-        image, alpha = read_image_and_alpha(sample.path)
+        image, alpha = sample.read_with_alpha()
         return cls.of(sample, numbers, Frame.within(image, resolution, scale), alpha)
 
     @classmethod
@@ -47,7 +46,7 @@ class Example:
         inside = boxes.clipped(frame.boxes_from_input(sample.xyxy), frame.size)
         for name, area in zip(sample.names, boxes.areas(inside), strict=True):
             if area <= 0:
-                raise DataError(f"{sample.path}: the box of {name!r} lies outside the image")
+                raise DataError(f"{sample.title}: the box of {name!r} lies outside the image")
         polygons = sample.polygons or [()] * len(inside)
         return cls(
             frame,

@@ -11,7 +11,6 @@ from sightword import boxes
 from sightword.compute.parallel import stream
 from sightword.features.frame import Frame
 from sightword.io.dataset import Dataset, Sample
-from sightword.io.images import read_image_and_alpha
 from sightword.progress import Progress, tracked
 from sightword.teaching.examples import Example
 from sightword.teaching.views import View, halvings
@@ -44,7 +43,7 @@ def read_photos(
 
     def read(item: tuple[int, Sample]) -> tuple[list[View], Photo | None]:
         index, sample = item
-        image, alpha = read_image_and_alpha(sample.path)
+        image, alpha = sample.read_with_alpha()
         example = Example.of(sample, numbers, to_frame(image), alpha)
         sides = np.sqrt(boxes.areas(example.boxes))
         # A box that fills its picture says nothing of how large the object will appear.

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sightword.evaluation.curves import FALSE_RATES, detection_rates
+from sightword.evaluation.figures import Figures
 from sightword.evaluation.report.markup import note, number, plain, text
-
-if TYPE_CHECKING:
-    from sightword.evaluation.metrics import Evaluation
 
 _MOST_LINES = 60
 _MOST_CARDS = 24
@@ -19,7 +16,7 @@ _SIDE = 300
 _FRAME = f'<rect class="frame" width="{_SIDE}" height="{_SIDE}"/>'
 
 
-def curves(result: Evaluation, order: Sequence[int]) -> str:
+def curves(result: Figures, order: Sequence[int]) -> str:
     """``order`` numbers the objects, weakest first."""
     rows = result.objects
     precisions = {k: result.curves[:, k] for k in order if rows[k].ap50 is not None}
@@ -53,7 +50,7 @@ def curves(result: Evaluation, order: Sequence[int]) -> str:
     return "".join(parts)
 
 
-def _chart(title: str, x: str, y: str, lines: Mapping[int, np.ndarray], result: Evaluation) -> str:
+def _chart(title: str, x: str, y: str, lines: Mapping[int, np.ndarray], result: Figures) -> str:
     parts = [_FRAME]
     for tick in np.linspace(0, 1, 6):
         at = round(tick * _SIDE)

@@ -4,6 +4,7 @@ import base64
 import io
 from collections import Counter
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -12,7 +13,6 @@ from sightword import boxes
 from sightword.errors import ImageError
 from sightword.evaluation.mistakes import MATCH, Mistake
 from sightword.evaluation.report.markup import note, text
-from sightword.io.images import read_image
 
 _MOST = 12
 _SIDE = 260
@@ -60,7 +60,7 @@ def _gallery(
         return "<p>None.</p>"
     figures = [
         f"<figure>{_picture(mistake, colours)}<figcaption><b>{text(mistake.name)}</b><br>"
-        f"{why(mistake)}<br><small>{text(mistake.path.name)}</small></figcaption></figure>"
+        f"{why(mistake)}<br><small>{text(Path(mistake.sample.title).name)}</small></figcaption></figure>"
         for mistake in _varied(listed)
     ]
     return (
@@ -84,7 +84,7 @@ def _varied(listed: Sequence[Mistake]) -> list[Mistake]:
 
 def _picture(mistake: Mistake, colours: tuple[str, str]) -> str:
     try:
-        image = Image.fromarray(read_image(mistake.path))
+        image = Image.fromarray(mistake.sample.read())
     except ImageError:  # moved since it was measured; the figures still stand
         return '<div class="gone">The image can no longer be read.</div>'
     drawn = np.array([box for box in (mistake.xyxy, mistake.other_xyxy) if box is not None], float)

@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
+from sightword.evaluation import mistakes
+from sightword.evaluation.figures import Figures
 from sightword.evaluation.report import charts, gallery, tables
 from sightword.evaluation.report.markup import note, number, plain, text
-
-if TYPE_CHECKING:
-    from sightword.evaluation.metrics import Evaluation
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
-def render(result: Evaluation, title: str) -> str:
+def render(result: Figures, title: str) -> str:
     rows = result.objects
     order = sorted(range(len(rows)), key=lambda k: (rows[k].ap50 is None, rows[k].ap50))
     sections = {
         "Objects": tables.objects(result, order),
         "Curves": charts.curves(result, order),
         "Confusions": tables.confusions(result),
-        "Misses": gallery.misses(result.misses()),
-        "False alarms": gallery.false_alarms(result.false_alarms()),
+        "Misses": gallery.misses(mistakes.misses(result)),
+        "False alarms": gallery.false_alarms(mistakes.false_alarms(result)),
     }
     links = "".join(f'<a href="#s{i}">{name}</a>' for i, name in enumerate(sections))
     body = "\n".join(
@@ -49,7 +47,7 @@ def render(result: Evaluation, title: str) -> str:
 """
 
 
-def _totals(result: Evaluation) -> str:
+def _totals(result: Figures) -> str:
     totals = {
         "AP50": result.ap50,
         "AP": result.ap,

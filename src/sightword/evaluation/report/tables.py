@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple
-from typing import TYPE_CHECKING
 
+from sightword.evaluation import mistakes
+from sightword.evaluation.figures import Figures
 from sightword.evaluation.report.markup import note, number, text
-
-if TYPE_CHECKING:
-    from sightword.evaluation.metrics import Evaluation
 
 _MOST_ROWS = 1000
 _MOST_IN_MATRIX = 20
@@ -18,7 +16,7 @@ _MOST_PAIRS = 15
 _HEADINGS = "boxes", "AP50", "AP", "detection rate", "false-positive rate", "ROC area"
 
 
-def objects(result: Evaluation, order: Sequence[int]) -> str:
+def objects(result: Figures, order: Sequence[int]) -> str:
     unknown, rows = set(result.unknown), []
     for k in order[:_MOST_ROWS]:
         name, *figures = astuple(result.objects[k])
@@ -31,8 +29,8 @@ def objects(result: Evaluation, order: Sequence[int]) -> str:
     ) + _table(("object", *_HEADINGS, "count error"), rows)
 
 
-def confusions(result: Evaluation) -> str:
-    counts = result.confusions()
+def confusions(result: Figures) -> str:
+    counts = mistakes.confusions(result)
     pairs = [(a, b, n) for (a, b), n in counts.most_common() if a and b and a != b]
     wrong: Counter[str | None] = Counter()
     for (labelled, reported), count in counts.items():

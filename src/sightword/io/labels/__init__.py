@@ -90,7 +90,7 @@ def _load_folder(folder: Path, choice: Choice, skip_missing: bool) -> Dataset:
             [path.relative_to(folder) for paths in found.values() for path in paths], 3
         )
         data.notices += (f"{folder}: read the {kind.name} labels, and not those in {others}",)
-    used = {sample.path for sample in data}
+    used = {sample.path for sample in data if sample.path}
     homes = {path.parent for path in used}
     if bare := [path.name for path in pictures if path.parent in homes and path not in used]:
         data.notices += (f"{folder}: did not use {len(bare)} other image(s): {listing(bare, 3)}",)

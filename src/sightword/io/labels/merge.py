@@ -19,10 +19,10 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
     """
     if len(parts) == 1:
         return parts[0]
-    by_file: dict[Path, Sample] = {}
+    by_file: dict[Path | Sample, Sample] = {}
     for part in parts:
         for sample in part:
-            file = sample.path.resolve()
+            file = sample.path.resolve() if sample.path else sample
             by_file[file] = _union(by_file[file], sample) if file in by_file else sample
     samples = list(by_file.values())
 
@@ -44,7 +44,7 @@ def _union(first: Sample, second: Sample) -> Sample:
             key = (name, tuple(sample.xyxy[i].tolist()))
             objects[key] = objects.get(key) or (sample.polygons[i] if sample.polygons else ())
     return Sample(
-        first.path,
+        first.image,
         [name for name, _ in objects],
         [box for _, box in objects],
         objects.values() if any(objects.values()) else (),

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from sightword.io.atomic import atomic_write
-from sightword.io.dataset import Dataset
-from sightword.io.images import image_size
+from sightword.io.dataset import Dataset, Sample
+from sightword.io.images import image_size, write_image
 from sightword.io.text import printable
 
 
@@ -34,8 +34,9 @@ def write_coco(path: str | os.PathLike[str], data: Dataset, names: Iterable[str]
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
     for image_id, sample in zip(image_ids, data, strict=True):
-        width, height = image_size(sample.path)
-        name = _relative(sample.path.parent.resolve() / sample.path.name, home)
+        file = sample.path or _copy_image(sample, home / f"{Path(path).stem}-images", str(image_id))
+        width, height = image_size(file)
+        name = _relative(file.parent.resolve() / file.name, home)
         images.append({"id": image_id, "file_name": name, "width": width, "height": height})
         outlines = sample.polygons or [()] * len(sample.names)
         rows = zip(sample.names, sample.xyxy, outlines, strict=True)
@@ -60,14 +61,13 @@ def write_yolo(folder: str | os.PathLike[str], data: Dataset, names: Iterable[st
     numbers = {name: i for i, name in enumerate(dict.fromkeys([*names, *data.names]))}
     taken = {"classes"}
     for sample in data:
-        stems = (f"{sample.path.stem}-{n}" if n > 1 else sample.path.stem for n in count(1))
+        own = sample.path.stem if sample.path else "image"
+        stems = (f"{own}-{n}" if n > 1 else own for n in count(1))
         stem = next(stem for stem in stems if stem.casefold() not in taken)
         taken.add(stem.casefold())
-        corners = (sample.xyxy.reshape(-1, 2, 2) / image_size(sample.path)).clip(0, 1)
+        copy = _copy_image(sample, folder / "images", stem)
+        corners = (sample.xyxy.reshape(-1, 2, 2) / image_size(copy)).clip(0, 1)
         rows = np.hstack([corners.mean(axis=1), corners[:, 1] - corners[:, 0]])
-        copy = folder / "images" / f"{stem}{sample.path.suffix}"
-        with sample.path.open("rb") as source, atomic_write(copy) as stream:
-            shutil.copyfileobj(source, stream)
         with atomic_write(folder / "labels" / f"{stem}.txt", "w") as stream:
             for name, row in zip(sample.names, rows, strict=True):
                 print(numbers[name], *(f"{value:.6f}" for value in row), file=stream)
@@ -76,6 +76,16 @@ def write_yolo(folder: str | os.PathLike[str], data: Dataset, names: Iterable[st
     with atomic_write(folder / "data.yaml", "w") as stream:
         config = {"train": "images", "val": "images", "names": dict(enumerate(numbers))}
         yaml.safe_dump(config, stream, allow_unicode=True, sort_keys=False)
+
+
+def _copy_image(sample: Sample, folder: Path, stem: str) -> Path:
+    if sample.path is None:
+        write_image(copy := folder / f"{stem}.png", sample.read())
+        return copy
+    copy = folder / f"{stem}{sample.path.suffix}"
+    with sample.path.open("rb") as source, atomic_write(copy) as stream:
+        shutil.copyfileobj(source, stream)
+    return copy
 
 
 def _relative(image: Path, home: Path) -> str:

@@ -43,7 +43,7 @@ def learn_encoder(
     for column, (name, most) in enumerate(settings.words.items()):
         descriptors = np.concatenate([row[column] for row in described])
         if not len(descriptors):
-            raise DataError(f"{shown[0][0].path}: no object has a corner to learn from")
+            raise DataError(f"{shown[0][0].title}: no object has a corner to learn from")
         descriptors = rng.permutation(descriptors)[:_MOST_DESCRIPTORS]
         first = descriptors[: min(most, 1 + len(descriptors) // _FEWEST_PER_WORD)]
         vocabularies[name] = Vocabulary.refined(
