@@ -33,7 +33,7 @@ def main() -> None:
         found = detector.detect(scene.image)
         for name, box, angle in zip(scene.names, scene.xyxy, scene.angles, strict=True):
             own = found[found.names == name]
-            shared = boxes.overlaps(box[None], own.xyxy)[0]
+            shared = boxes.iou(box[None], own.xyxy)[0]
             reported = own.angles[shared.argmax()] if shared.max(initial=0) > 0.5 else np.nan
             errors.append(abs((reported - angle + 180) % 360 - 180))
     # A copy that was missed, or has no angle, counts as the worst error, not as none.

@@ -149,10 +149,10 @@ def _merged(
     xyxy: np.ndarray, objects: np.ndarray, votes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """One row per copy, with its box and votes: other views back it, and rivals weaken it."""
-    kept = boxes.distinct(xyxy, votes, objects, _SAME_COPY)
-    backing = votes * (boxes.overlaps(xyxy[kept], xyxy) > 0.5) * (objects[kept, None] == objects)
+    kept = boxes.nms(xyxy, votes, objects, _SAME_COPY)
+    backing = votes * (boxes.iou(xyxy[kept], xyxy) > 0.5) * (objects[kept, None] == objects)
     backing[np.arange(len(kept)), kept] = votes[kept]
     placed = backing**2 @ xyxy / (backing**2).sum(1, keepdims=True)
     totals = votes[kept] + np.sqrt(backing.sum(1) - votes[kept])
-    rivals = (totals * (boxes.overlaps(placed, placed) > _SAME_PLACE)).max(1, initial=0)
+    rivals = (totals * (boxes.iou(placed, placed) > _SAME_PLACE)).max(1, initial=0)
     return kept, placed, np.where(rivals > totals, _FEWEST * totals / rivals.clip(1), totals)

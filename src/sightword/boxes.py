@@ -38,22 +38,20 @@ def intersections(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return extent.clip(0).prod(-1)
 
 
-def overlaps(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def iou(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Intersection over union, shape (len(a), len(b))."""
     shared = intersections(a, b)
     return shared / np.maximum(areas(a)[:, None] + areas(b) - shared, 1e-9)
 
 
-def distinct(
-    boxes: np.ndarray, scores: np.ndarray, objects: np.ndarray, limit: float
-) -> np.ndarray:
+def nms(boxes: np.ndarray, scores: np.ndarray, objects: np.ndarray, limit: float) -> np.ndarray:
     """Indices, best first, of boxes that no better box of the same object overlaps past limit."""
     order = np.argsort(-scores, kind="stable")
     return order[_unsuppressed(boxes[order].astype(np.float32), objects[order].astype(int), limit)]
 
 
 @kernel
-def overlap(a: np.ndarray, b: np.ndarray) -> float:
+def pair_iou(a: np.ndarray, b: np.ndarray) -> float:
     """Intersection over union of two boxes, for use inside kernels."""
     width = max(min(a[2], b[2]) - max(a[0], b[0]), 0.0)
     shared = width * max(min(a[3], b[3]) - max(a[1], b[1]), 0.0)
@@ -67,7 +65,7 @@ def _unsuppressed(boxes: np.ndarray, objects: np.ndarray, limit: float) -> np.nd
     for i in range(len(boxes)):
         if keep[i]:
             for j in range(i + 1, len(boxes)):
-                if objects[i] == objects[j] and overlap(boxes[i], boxes[j]) > limit:
+                if objects[i] == objects[j] and pair_iou(boxes[i], boxes[j]) > limit:
                     keep[j] = False
     return keep
 

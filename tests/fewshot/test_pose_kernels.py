@@ -190,7 +190,7 @@ def test_likeness_matches_its_formula(print_, rng):
 def test_which_poses_are_checked(crowd, rng):
     (xyxy, objects, _), counts = crowd, rng.integers(2, 12, 40).astype(np.float32)
     xyxy[:20], kept = xyxy[0], []
-    same = (boxes.overlaps(xyxy, xyxy) > 0.6) & (objects[:, None] == objects)
+    same = (boxes.iou(xyxy, xyxy) > 0.6) & (objects[:, None] == objects)
     for i in range(40):
         if same[i, kept].sum() < 4 and (counts[i] >= 7 or len(kept) < 15):
             kept.append(i)
@@ -199,7 +199,7 @@ def test_which_poses_are_checked(crowd, rng):
 
 def test_support(crowd, rng):
     (xyxy, objects, scores), quality = crowd, rng.random(25, np.float32)
-    shared = boxes.overlaps(xyxy, xyxy) * (objects[:, None] == objects)
+    shared = boxes.iou(xyxy, xyxy) * (objects[:, None] == objects)
     posed = shared[:, :25] > 0.5
     pose, weight, region = merge._support(xyxy, objects, scores, quality)
     best = np.where(posed.any(1), (posed * quality).argmax(1), -1)
@@ -210,7 +210,7 @@ def test_support(crowd, rng):
 
 def test_averaging(crowd):
     xyxy, objects, scores = crowd
-    weights = (boxes.overlaps(xyxy, xyxy) > 0.5) * (objects[:, None] == objects) * np.exp(scores)
+    weights = (boxes.iou(xyxy, xyxy) > 0.5) * (objects[:, None] == objects) * np.exp(scores)
     expected = weights @ xyxy / weights.sum(1, keepdims=True)
     assert_allclose(merge._averaged(xyxy, objects, scores, np.arange(9)), expected[:9], atol=1e-3)
 
@@ -220,7 +220,7 @@ def test_competition(crowd):
     log_odds, claims = np.linspace(4, -4, 40), xyxy + np.float32([4, 4, -4, -4])
     lead = (log_odds - log_odds[:, None]).clip(0)
     belief, same = expit(log_odds + 1), objects[:, None] == objects
-    shared = np.interp(boxes.overlaps(xyxy, xyxy), (0.4, 0.7), (0, 1))
+    shared = np.interp(boxes.iou(xyxy, xyxy), (0.4, 0.7), (0, 1))
     ousted = shared * log_odds.clip(0)[:, None] * (4 * lead).clip(0, 1)
     rival = (belief * shared * (2.5 * lead.clip(0, 2) / 2 + ousted)).max(1)
     held, grip = (

@@ -128,7 +128,7 @@ def test_clusters(rng):
         if free[seed]:
             box = xyxy[seed]
             for _ in range(2):
-                near = free & (groups == groups[seed]) & (boxes.overlaps(box[None], xyxy)[0] > 0.45)
+                near = free & (groups == groups[seed]) & (boxes.iou(box[None], xyxy)[0] > 0.45)
                 near[:seed], near[seed] = False, True
                 box = np.average(xyxy[near], 0, weights[near])
             free &= ~near

@@ -53,4 +53,4 @@ def pictures(folder, images):
 def assert_finds(found, names, xyxy):
     assert sorted(found.names.tolist()) == sorted(names)
     same_name = np.array(names)[:, None] == found.names
-    assert (boxes.overlaps(np.array(xyxy), found.xyxy) * same_name).max(1).min() > 0.5
+    assert (boxes.iou(np.array(xyxy), found.xyxy) * same_name).max(1).min() > 0.5

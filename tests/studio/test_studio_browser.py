@@ -94,9 +94,9 @@ def on_screen(page, scene, number=0):
     return (scene.xyxy[number] * zoom + [shown["x"], shown["y"]] * 2).tolist()
 
 
-def overlap(locator, xyxy):
+def pair_iou(locator, xyxy):
     x, y, width, height = (locator.bounding_box()[key] for key in ("x", "y", "width", "height"))
-    return boxes.overlaps(np.array([[x, y, x + width, y + height]]), np.array([xyxy]))[0, 0]
+    return boxes.iou(np.array([[x, y, x + width, y + height]]), np.array([xyxy]))[0, 0]
 
 
 def drag(page, xyxy):
@@ -134,7 +134,7 @@ def test_teach_by_dragging_detect_and_survive_a_kill(server, visit, compose):
     choose(page, photo(exam.image, "exam.jpg", sideways=True))
     best = page.locator(".box").first
     expect(best).to_contain_text(name)
-    assert overlap(best, on_screen(page, exam)) > 0.7
+    assert pair_iou(best, on_screen(page, exam)) > 0.7
     assert page.locator("b").count() == 0
     # The pixels under the box are upright too.
     shown = Image.open(io.BytesIO(page.locator("#frame").screenshot())).convert("RGB")
@@ -189,7 +189,7 @@ def test_webcam_touch_keyboard_and_token_on_a_phone(server, visit, book_model, f
     press(page, "Freeze")
     page.get_by_role("button", name="Redraw book").first.click()
     draft = page.locator("#draft")
-    assert overlap(draft, on_screen(page, filmed)) > 0.7
+    assert pair_iou(draft, on_screen(page, filmed)) > 0.7
     before = draft.bounding_box()
     page.keyboard.press("Shift+ArrowLeft")
     page.keyboard.press("ArrowLeft" if filmed.xyxy[0, 0] > 20 else "ArrowRight")
@@ -207,7 +207,7 @@ def test_webcam_touch_keyboard_and_token_on_a_phone(server, visit, book_model, f
         finger.send("Input.dispatchTouchEvent", touch)
     finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     page.get_by_label("Name of the object").fill("sardines")
-    assert overlap(draft, on_screen(page, filmed, 1)) > 0.9
+    assert pair_iou(draft, on_screen(page, filmed, 1)) > 0.9
     press(page, "Learn")
     look(page, "learning")
     expect(page.locator("#objects strong")).to_have_text(["book", "sardines"])

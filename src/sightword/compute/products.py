@@ -7,7 +7,7 @@ whole process. These kernels run on the calling thread, and give the same bits o
 import numpy as np
 
 from sightword.compute.jit import kernel
-from sightword.compute.lanes import (
+from sightword.compute.simd import (
     greater_bits,
     lane,
     load,

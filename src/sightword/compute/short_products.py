@@ -11,15 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from sightword.compute.jit import kernel
-from sightword.compute.lanes import load, maximum, multiply_add, repeat, store
 from sightword.compute.products import LOWEST
-from sightword.compute.short_lanes import (
+from sightword.compute.short_simd import (
     add_pair_products,
     as_floats,
     load_one_pair,
     load_pairs,
     no_sums,
 )
+from sightword.compute.simd import load, maximum, multiply_add, repeat, store
 from sightword.compute.vectors import WIDTH
 
 MOST = 32767

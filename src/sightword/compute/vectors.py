@@ -1,4 +1,4 @@
-"""Teaching Numba LLVM's vector types: what `lanes` and `short_lanes` are built from."""
+"""Teaching Numba LLVM's vector types: what `simd` and `short_simd` are built from."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

@@ -50,7 +50,7 @@ def misses(result: Figures) -> list[Mistake]:
         reported = found[found.scores >= THRESHOLD]
         for row in np.flatnonzero(missed):
             name, box = sample.names[row], sample.xyxy[row]
-            own = (found.names == name) & (boxes.overlaps(box[None], found.xyxy)[0] >= MATCH)
+            own = (found.names == name) & (boxes.iou(box[None], found.xyxy)[0] >= MATCH)
             score = float(found.scores[own].max(initial=0))
             other = _overlapping(name, box, reported.names.tolist(), reported.xyxy)
             listed.append(Mistake(sample, name, box, score, *other))
@@ -87,7 +87,7 @@ def _labels(result: Figures) -> Iterator[tuple[str, str | None]]:
 def _overlapping(
     name: str, box: np.ndarray, names: Sequence[str], xyxy: np.ndarray
 ) -> tuple[str | None, np.ndarray | None, float]:
-    overlaps = boxes.overlaps(box[None], xyxy)[0]
+    overlaps = boxes.iou(box[None], xyxy)[0]
     overlaps[overlaps < np.array([_NEAR if other == name else MATCH for other in names])] = 0
     if not overlaps.any():
         return None, None, 0.0

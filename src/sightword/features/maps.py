@@ -9,7 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sightword.compute.jit import kernel
-from sightword.compute.lanes import (
+from sightword.compute.parallel import each
+from sightword.compute.short_products import MOST
+from sightword.compute.short_simd import (
+    add_fraction,
+    load_shorts,
+    repeat_short,
+    store_shorts,
+    widened,
+)
+from sightword.compute.simd import (
     add,
     load,
     maximum,
@@ -20,15 +29,6 @@ from sightword.compute.lanes import (
     subtract,
     times,
 )
-from sightword.compute.parallel import each
-from sightword.compute.short_lanes import (
-    add_fraction,
-    load_shorts,
-    repeat_short,
-    store_shorts,
-    widened,
-)
-from sightword.compute.short_products import MOST
 from sightword.compute.vectors import WIDTH
 from sightword.features.protocol import MapType
 from sightword.features.pyramid import Pyramid

@@ -6,15 +6,15 @@ import cv2
 import numpy as np
 
 from sightword.compute.jit import kernel
-from sightword.compute.lanes import maximum, multiply_add, repeat, root, store, times
-from sightword.compute.short_lanes import (
+from sightword.compute.short_products import whole_lanes
+from sightword.compute.short_simd import (
     add_pair_products,
     as_floats,
     load_one_pair,
     load_pairs,
     no_sums,
 )
-from sightword.compute.short_products import whole_lanes
+from sightword.compute.simd import maximum, multiply_add, repeat, root, store, times
 from sightword.compute.vectors import WIDTH
 from sightword.features import pooling
 from sightword.features.pooling import pool_row, store_roots

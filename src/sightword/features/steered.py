@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from sightword.compute.jit import kernel
-from sightword.compute.lanes import load, multiply_add, repeat, total
-from sightword.compute.short_lanes import two_bytes
 from sightword.compute.short_products import ShortLinear
+from sightword.compute.short_simd import two_bytes
+from sightword.compute.simd import load, multiply_add, repeat, total
 from sightword.compute.vectors import WIDTH
 from sightword.features.corners import spread_corners
 from sightword.features.pyramid import ring

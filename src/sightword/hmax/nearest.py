@@ -10,7 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from sightword.compute.jit import kernel
-from sightword.compute.lanes import (
+from sightword.compute.parallel import each, thread_count
+from sightword.compute.products import LOWEST
+from sightword.compute.simd import (
     greater_bits,
     load,
     load_one,
@@ -20,8 +22,6 @@ from sightword.compute.lanes import (
     store,
     trailing_zeros,
 )
-from sightword.compute.parallel import each, thread_count
-from sightword.compute.products import LOWEST
 from sightword.compute.vectors import WIDTH
 
 _ROWS = 6  # whose sums fit in the registers of AVX2

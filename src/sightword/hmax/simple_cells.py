@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 
 from sightword.compute.jit import kernel
-from sightword.compute.lanes import load, load_one, multiply_add, repeat, store
 from sightword.compute.parallel import each, shares
+from sightword.compute.simd import load, load_one, multiply_add, repeat, store
 from sightword.compute.vectors import WIDTH
 from sightword.hmax.filters import SIZES, classic_filters
 

@@ -33,7 +33,7 @@ def not_redrawn(labels: Labels, photo_id: str, drawn: Sequence[Box]) -> list[Box
     """A photo's earlier boxes, less those that the new ones replace."""
     new = np.array([box.xyxy for box in drawn])
     earlier = (box for photo in labels if photo.id == photo_id for box in photo.boxes)
-    return [b for b in earlier if boxes.overlaps(np.array([b.xyxy]), new).max() < _REDRAWN_OVERLAP]
+    return [b for b in earlier if boxes.iou(np.array([b.xyxy]), new).max() < _REDRAWN_OVERLAP]
 
 
 def with_photo(labels: Labels, photo: LabelledPhoto) -> Labels:

@@ -59,7 +59,7 @@ def read_photos(
         if index not in kept:
             return views, None
         known = find_known(example.frame)
-        known = known[(boxes.overlaps(known, example.boxes) < 0.5).all(1)]
+        known = known[(boxes.iou(known, example.boxes) < 0.5).all(1)]
         ignore = np.concatenate([example.ignore, known])
         return views, Photo(halvings(example.frame.rgb), views, example.boxes, ignore)
 

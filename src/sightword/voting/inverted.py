@@ -5,17 +5,17 @@ from __future__ import annotations
 import numpy as np
 
 from sightword.compute.jit import kernel
-from sightword.compute.lanes import add, load, store
 from sightword.compute.ordering import counted_order
 from sightword.compute.products import LOWEST, keep_largest
-from sightword.compute.short_lanes import (
+from sightword.compute.short_products import MOST, ShortLinear, map_rows
+from sightword.compute.short_simd import (
     add_pair_products,
     as_floats,
     load_one_pair,
     load_pairs,
     no_sums,
 )
-from sightword.compute.short_products import MOST, ShortLinear, map_rows
+from sightword.compute.simd import add, load, store
 from sightword.compute.vectors import WIDTH
 from sightword.voting.vocabulary import Vocabulary
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sightword.compute.jit import kernel
-from sightword.compute.lanes import add, load, store
 from sightword.compute.parallel import each, shares
-from sightword.compute.short_lanes import add_fraction, load_shorts, store_shorts, up_to
 from sightword.compute.short_products import MOST, ShortLinear, aligned, map_rows
+from sightword.compute.short_simd import add_fraction, load_shorts, store_shorts, up_to
+from sightword.compute.simd import add, load, store
 from sightword.compute.vectors import WIDTH
 
 STEP = 1 / 128

@@ -6,7 +6,7 @@ The weights are rounded from a logistic fit on development photos, and serve eve
 import numpy as np
 
 from sightword import boxes
-from sightword.boxes import overlap
+from sightword.boxes import pair_iou
 from sightword.compute.jit import kernel
 from sightword.voting.candidates import Candidates
 from sightword.voting.fewshot.proposals import Proposals
@@ -61,14 +61,14 @@ def merged(
     pose_offset, region_offset = offsets[every.objects].T
     log_odds = np.logaddexp(by_pose - pose_offset, by_region - region_offset)
 
-    kept = boxes.distinct(every.boxes, log_odds, every.objects, _SAME_COPY)
+    kept = boxes.nms(every.boxes, log_odds, every.objects, _SAME_COPY)
     impostors, kept = (
         kept[opposed[every.objects[kept]] >= 0],
         kept[opposed[every.objects[kept]] < 0],
     )
     if len(impostors):
         against = every.objects[kept, None] == opposed[every.objects[impostors]]
-        near = boxes.overlaps(every.boxes[kept], every.boxes[impostors]) > _SAME_COPY
+        near = boxes.iou(every.boxes[kept], every.boxes[impostors]) > _SAME_COPY
         as_good = log_odds[impostors] > np.maximum(log_odds[kept, None] - 1, -1)
         vetoed = (against & near & as_good).any(1)
         log_odds[kept[vetoed]] = _VETOED
@@ -104,7 +104,7 @@ def _support(
         for j in range(len(xyxy)):
             if objects[i] != objects[j]:
                 continue
-            shared = 1.0 if i == j else overlap(xyxy[i], xyxy[j])
+            shared = 1.0 if i == j else pair_iou(xyxy[i], xyxy[j])
             if j < len(quality) and shared > 0.5:
                 weight[i] += scores[j]
                 pose[i] = j if pose[i] < 0 or quality[j] > quality[pose[i]] else pose[i]
@@ -126,7 +126,7 @@ def _averaged(
     for row, i in enumerate(kept):
         total = 0.0
         for j in range(len(xyxy)):
-            if i == j or (objects[i] == objects[j] and overlap(xyxy[i], xyxy[j]) > 0.5):
+            if i == j or (objects[i] == objects[j] and pair_iou(xyxy[i], xyxy[j]) > 0.5):
                 weight = np.exp(min(log_weights[j] - log_weights[i], 20))
                 total += weight
                 for side in range(4):
@@ -148,7 +148,7 @@ def _after_competition(
         for j in range(i):
             lead = max(log_odds[j] - log_odds[i], 0)
             belief = 1 / (1 + np.exp(-log_odds[j] - 1))
-            shared = _ramp(overlap(xyxy[i], xyxy[j]), 0.4, 0.7)
+            shared = _ramp(pair_iou(xyxy[i], xyxy[j]), 0.4, 0.7)
             ousted = shared * max(log_odds[i], 0) * _ramp(lead, 0, 0.25)  # one place, one name
             rival = max(rival, belief * shared * (_RIVAL * _ramp(lead, 0, 2) + ousted))
             width = max(min(x1, xyxy[j, 2]) - max(x0, xyxy[j, 0]), 0)

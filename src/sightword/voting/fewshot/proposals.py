@@ -47,7 +47,7 @@ def propose(library: Library, regions: RegionVoter, rgb: np.ndarray, *, colour: 
             found = group_votes(votes, size)
             most = (found.scores > _STRONG_REGION).sum() + round(_WEAK_REGIONS * effort)
             found = found[np.argsort(-found.scores, kind="stable")[: 2 * most]]
-            found = found[boxes.distinct(found.boxes, found.scores, found.objects, 0.6)[:most]]
+            found = found[boxes.nms(found.boxes, found.scores, found.objects, 0.6)[:most]]
         with stage("judge boxes"):
             before, better = regions.judge(maps, found)
             after = regions.judge(maps, replace(found, boxes=boxes.clipped(better, size)))[0]

@@ -75,7 +75,7 @@ def rehearse(
 
 def _outcome(found: Candidates, number: int, box: np.ndarray) -> tuple[float, int]:
     """A copy's score, and the object that was reported in its place."""
-    here = found[boxes.overlaps(found.boxes, box[None])[:, 0] > 0.5]
+    here = found[boxes.iou(found.boxes, box[None])[:, 0] > 0.5]
     own = here[here.objects == number]
     mistaken = len(here) and here.objects[0] != number and here.scores[0] > -1
     return own.scores[0] if len(own) else _NONE, int(here.objects[0]) if mistaken else -1

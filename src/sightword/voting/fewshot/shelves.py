@@ -26,7 +26,7 @@ def vouched(found: Candidates, image: np.ndarray) -> Candidates:
         own = np.flatnonzero((found.objects == number) & (scores > _DOUBTFUL))
         xyxy, log_odds = found.boxes[own], found.scores[own]
         scores[own] += (log_odds > -1) & (_neighbours(xyxy, xyxy[sure[own]]) >= _NEIGHBOURS)
-        unclaimed = boxes.overlaps(xyxy, found.boxes[sure]).max(1) < 0.25
+        unclaimed = boxes.iou(xyxy, found.boxes[sure]).max(1) < 0.25
         if unclaimed.any():
             twins = _twins(image, xyxy, log_odds)
             if belief[own[twins]].sum() > _QUORUM:
@@ -39,7 +39,7 @@ def vouched(found: Candidates, image: np.ndarray) -> Candidates:
 def _neighbours(xyxy: np.ndarray, sure: np.ndarray) -> np.ndarray:
     """How many sure boxes of about its own size each box touches."""
     reach = boxes.around(boxes.centres(xyxy), 1.3 * boxes.sizes(xyxy))
-    beside = (boxes.intersections(reach, sure) > 0) & (boxes.overlaps(xyxy, sure) < 0.25)
+    beside = (boxes.intersections(reach, sure) > 0) & (boxes.iou(xyxy, sure) < 0.25)
     return (beside & _same_size(xyxy, sure)).sum(1)
 
 
@@ -65,4 +65,4 @@ def _twins(image: np.ndarray, xyxy: np.ndarray, log_odds: np.ndarray) -> np.ndar
     x, y = np.rint(corners).astype(int).clip(0, np.subtract(errors.shape[::-1], 1)).T
     repeats = errors[y, x] < (1 - _TWIN) * pattern.var((0, 1)).mean()
     rows = np.flatnonzero(repeats & _same_size(xyxy, xyxy[model, None], 2.5)[:, 0])
-    return rows[boxes.distinct(xyxy[rows], log_odds[rows], np.zeros_like(rows), 0.25)]
+    return rows[boxes.nms(xyxy[rows], log_odds[rows], np.zeros_like(rows), 0.25)]

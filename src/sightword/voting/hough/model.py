@@ -139,7 +139,7 @@ class HoughModel:
                 found.append(Candidates.upright(peaks[:, 2], scores, spaces.boxes(inputs, peaks)))
         every = Candidates.joined(found)
         every = every[every.scores >= min_score]
-        return every[boxes.distinct(every.boxes, every.scores, every.objects, _SAME_COPY)]
+        return every[boxes.nms(every.boxes, every.scores, every.objects, _SAME_COPY)]
 
     def ballots(self, frame: Frame) -> Ballots:
         firings = self.encoder(frame)

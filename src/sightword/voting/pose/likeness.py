@@ -5,7 +5,8 @@ import numpy as np
 
 from sightword import boxes
 from sightword.compute.jit import kernel
-from sightword.compute.lanes import (
+from sightword.compute.short_simd import two_bytes
+from sightword.compute.simd import (
     add,
     load,
     load_halves,
@@ -16,7 +17,6 @@ from sightword.compute.lanes import (
     times,
     total,
 )
-from sightword.compute.short_lanes import two_bytes
 from sightword.features.pyramid import Pyramid
 from sightword.teaching.canvas import warped
 from sightword.teaching.views import View

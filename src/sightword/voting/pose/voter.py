@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sightword import boxes
-from sightword.boxes import overlap
+from sightword.boxes import pair_iou
 from sightword.compute.jit import kernel
 from sightword.compute.ordering import counted_order
 from sightword.compute.parallel import each
@@ -87,7 +87,7 @@ def _poses(
     ballots = matches, views, sources, seeds
     found = _checked(memory.shapes, ballots, pyramid, effort)
     good = found.candidates[found.evidence[:, 2] > 0.6]
-    if len(boxes.distinct(good.boxes, good.scores, good.objects, 0.4)) >= _CROWD:
+    if len(boxes.nms(good.boxes, good.scores, good.objects, 0.4)) >= _CROWD:
         found = _checked(memory.shapes, ballots, pyramid, 5 * effort)
     found.evidence[:, 3] *= colour
     return found
@@ -102,7 +102,7 @@ def _checked(
             matches, views, sources, seeds, round(90 * effort)
         )
         candidates = _placed(shapes, poses, shown, totals[:, 0])
-        kept = boxes.distinct(candidates.boxes, candidates.scores, shown, 0.7)
+        kept = boxes.nms(candidates.boxes, candidates.scores, shown, 0.7)
         kept = _worth_checking(
             candidates.boxes, candidates.objects, totals[:, 1], kept, round(28 * effort)
         )
@@ -126,7 +126,7 @@ def _worth_checking(
     for i in order:
         views_here = 0
         for j in kept[:count]:
-            views_here += objects[i] == objects[j] and overlap(xyxy[i], xyxy[j]) > 0.6
+            views_here += objects[i] == objects[j] and pair_iou(xyxy[i], xyxy[j]) > 0.6
         if views_here < _VIEWS_PER_PLACE and (counts[i] >= hypotheses.STRONG or weak > 0):
             weak -= 1
             kept[count] = i

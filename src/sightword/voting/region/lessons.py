@@ -73,7 +73,7 @@ def box_lessons(
     xyxy = boxes.clipped(np.concatenate([near, best, anywhere]).astype(np.float32), (side, side))
     xyxy = xyxy[boxes.sizes(xyxy).min(1) > 2]
 
-    fits = np.hstack([boxes.overlaps(xyxy, scene.boxes), np.full((len(xyxy), 1), 0.3)])
+    fits = np.hstack([boxes.iou(xyxy, scene.boxes), np.full((len(xyxy), 1), 0.3)])
     owners, fit = fits.argmax(1), fits.max(1)
     x, y = boxes.centres(xyxy).astype(int).clip(0, side - 1).T
     shown = owners < len(scene.boxes)

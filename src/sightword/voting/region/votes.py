@@ -9,8 +9,8 @@ import numpy as np
 
 from sightword import boxes
 from sightword.compute.jit import kernel
-from sightword.compute.lanes import greater_bits, load, repeat, trailing_zeros
 from sightword.compute.parallel import each
+from sightword.compute.simd import greater_bits, load, repeat, trailing_zeros
 from sightword.compute.vectors import WIDTH
 from sightword.features.maps import Maps
 from sightword.voting.candidates import Candidates

@@ -1,7 +1,7 @@
 """Sixteen lanes of 16-bit arithmetic, which does twice the work of float32 per instruction.
 
-AVX2 has an instruction for each of the two products. Elsewhere they are spelt out, with the same
-result. As in `lanes`, indices count elements and are not checked.
+AVX2 and AVX-512 have an instruction for each of the two products. Elsewhere they are spelt out,
+with the same result. As in `simd`, indices count elements and are not checked.
 """
 
 from typing import Any
@@ -72,12 +72,16 @@ def no_sums(typing: Any) -> Any:
     return INTS(), lambda *_: INTS.ir([0] * WIDTH)
 
 
-def _has_avx2() -> bool:
-    return "+avx2" in cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+def _has(feature: str) -> bool:
+    return f"+{feature}" in cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 
 
 def _add_pair_products(builder: Any, a: Any, b: Any, sums: Any) -> Any:
-    if _has_avx2():
+    if _has("avx512bw"):  # with VNNI, LLVM fuses this and the addition
+        return builder.add(
+            sums, vectors.call(builder, "llvm.x86.avx512.pmaddw.d.512", INTS.ir, [a, b])
+        )
+    if _has("avx2"):
         half = ir.VectorType(ir.IntType(32), WIDTH // 2)
         parts = [[picked(builder, v, range(at, at + WIDTH)) for v in (a, b)] for at in (0, WIDTH)]
         halves = [vectors.call(builder, "llvm.x86.avx2.pmadd.wd", half, part) for part in parts]
@@ -89,7 +93,7 @@ def _add_pair_products(builder: Any, a: Any, b: Any, sums: Any) -> Any:
 
 
 def _add_fraction(builder: Any, a: Any, b: Any, sums: Any) -> Any:
-    if _has_avx2():
+    if _has("avx2"):
         return builder.add(sums, vectors.call(builder, "llvm.x86.avx2.pmul.hr.sw", a.type, [a, b]))
     product = builder.mul(builder.sext(a, INTS.ir), builder.sext(b, INTS.ir))
     rounded = builder.ashr(builder.add(product, INTS.ir([1 << 14] * WIDTH)), INTS.ir([15] * WIDTH))
