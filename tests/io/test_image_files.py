@@ -3,10 +3,11 @@ import subprocess
 import sys
 import zlib
 
+import cv2
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, TiffImagePlugin
 
 from sightword.errors import ImageError, OutputError
 from sightword.io.images import (
@@ -103,6 +104,72 @@ def test_float_tiff_keeps_its_contrast(tmp_path):
     assert read_image(tmp_path / "a.tif")[0, :, 0].tolist() == [0, 85, 255]
 
 
+@pytest.mark.parametrize("suffix", [".png", ".tif", ".ppm"])
+@pytest.mark.parametrize("white", [1023, 4095, 65535])
+def test_deep_colour_is_scaled(tmp_path, suffix, white):
+    path = tmp_path / f"a{suffix}"
+    cv2.imwrite(str(path), np.rint(RGB[..., ::-1] * (white / 255)).astype(np.uint16))
+    assert_array_equal(read_image(path), RGB)
+    with Image.open(path) as opened:
+        assert_array_equal(read_image(opened), RGB)
+
+
+def rgb_tiff(values, planar, orientation):
+    """An uncompressed TIFF, with a strip for each plane."""
+    height, width, _ = values.shape
+    tags = TiffImagePlugin.ImageFileDirectory_v2()
+    strips, is_float = 3 if planar else 1, values.dtype.kind == "f"
+    tags.update({256: width, 257: height, 258: (8 * values.itemsize,) * 3, 259: 1, 262: 2})
+    tags.update({274: orientation, 277: 3, 278: height, 284: 1 + planar})
+    tags.update({279: (values.nbytes // strips,) * strips, 339: (3 if is_float else 1,) * 3})
+    tags[273] = tuple(range(0, values.nbytes, values.nbytes // strips))  # from the end of the tags
+    head = b"II*\0\x08\0\0\0" + tags.tobytes(8)
+    return head + (values.transpose(2, 0, 1) if planar else values).tobytes()
+
+
+@pytest.mark.parametrize("planar", [False, True])
+@pytest.mark.parametrize(("kind", "white"), [("<f4", 1), ("<f4", 900), ("<u2", 4095)])
+def test_float_and_deep_rgb_tiff(tmp_path, kind, white, planar):
+    rgb = RGB.copy()
+    rgb[0, 0] = 0, 255, 0
+    (tmp_path / "a.tif").write_bytes(rgb_tiff((rgb * (white / 255)).astype(kind), planar, 6))
+    assert image_size(tmp_path / "a.tif") == (6, 10)
+    assert_array_equal(read_image(tmp_path / "a.tif"), np.rot90(rgb, -1))
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_blocks": 2}])
+def test_a_jpeg_may_lack_its_end_marker_but_no_more(tmp_path, options):
+    path = tmp_path / "a.jpg"
+    noise = np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8)
+    Image.fromarray(noise).save(path, **options)
+    whole, content = read_image(path), path.read_bytes()
+    for lost in (1, 2):
+        path.write_bytes(content[:-lost])
+        assert_array_equal(read_image(path), whole)
+    cuts = [content[:-6], content[:-300]]
+    cuts += [content[:-300] + bytes(3000)] if "progressive" in options else []
+    cuts += [content[: content.rindex(b"\xff\xd3")]] if "restart_marker_blocks" in options else []
+    for cut in cuts:
+        path.write_bytes(cut)
+        with pytest.raises(ImageError, match=r"a\.jpg: cannot read"):
+            read_image(path)
+
+
+def test_pillows_own_limit_is_neither_changed_nor_met(tmp_path):
+    code = """if True:
+        import sys, warnings, numpy, PIL.Image
+        warnings.simplefilter("error")
+        PIL.Image.MAX_IMAGE_PIXELS, filters = 10, list(warnings.filters)
+        from sightword import read_image
+        assert all(read_image(path).shape == (6, 10, 3) for path in sys.argv[1:])
+        assert (PIL.Image.MAX_IMAGE_PIXELS, warnings.filters) == (10, filters)
+    """
+    paths = [tmp_path / f"a.{suffix}" for suffix in ("png", "jpg", "tif", "bmp")]
+    for path in paths:
+        write_image(path, RGB)
+    subprocess.run([sys.executable, "-c", code, *paths], check=True)
+
+
 def test_cmyk(tmp_path):
     Image.new("CMYK", (8, 8), (0, 255, 255, 0)).save(tmp_path / "a.jpg")
     assert np.abs(read_image(tmp_path / "a.jpg") - np.array([255, 0, 0])).max() < 4
@@ -136,7 +203,6 @@ def test_palette_transparency(tmp_path):
         (png_header(90_000, 90_000), "limit of 300 megapixels"),
     ],
 )
-@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_bad_files_get_one_line(tmp_path, content, cause):
     if content is not None:
         (tmp_path / "a.png").write_bytes(content)
@@ -166,5 +232,5 @@ def test_unknown_output_extension(tmp_path):
 
 
 def test_import_is_light():
-    code = "import sys, sightword.io.labels; assert not {'pi_heif', 'cv2'} & set(sys.modules)"
+    code = "import sys, sightword.io.labels; assert not {'av', 'cv2'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -36,6 +36,11 @@ def test_looks_like_its_reference(name, reference, tolerance):
 
 def test_heic_is_turned_once():
     assert image_size(SAMPLES / "heic/arrow.heic") == (3024, 4032)
+    assert read_image(SAMPLES / "heic/arrow.heic").shape == (4032, 3024, 3)
+
+
+def test_twelve_bit_colour_has_normal_brightness():
+    assert read_image(SAMPLES / "deep-colour/rgb12in16.png").max() > 200
 
 
 def test_png_suite():

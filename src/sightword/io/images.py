@@ -3,21 +3,36 @@
 from __future__ import annotations
 
 import os
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+import struct
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import (
+    AvifImagePlugin,
+    BmpImagePlugin,
+    GifImagePlugin,
+    Image,
+    JpegImagePlugin,
+    PngImagePlugin,
+    PpmImagePlugin,
+    TiffImagePlugin,
+    UnidentifiedImageError,
+    WebPImagePlugin,
+)
+from PIL.ExifTags import Base as Tag
 
 from sightword.errors import ImageError, OutputError
 from sightword.io.atomic import atomic_write
+from sightword.io.deep_colour import decode_deep_colour, deep_tiff_tags, is_deep_colour
 from sightword.io.files import list_files
+from sightword.io.heif import Heif
+from sightword.io.jpeg_ending import with_end_marker
 from sightword.io.orientation import ORIENTATIONS, swaps_axes, upright_pixels
-from sightword.io.pixels import Pixels, from_array, from_pillow
+from sightword.io.pixels import Pixels, from_array, from_measurements, from_pillow
 
 ImageLike = str | os.PathLike[str] | Image.Image | np.ndarray
 
@@ -37,13 +52,16 @@ IMAGE_SUFFIXES = frozenset(
     {*WRITABLE_SUFFIXES, ".jfif", ".gif", ".avif", ".heic", ".heif", ".hif", ".ppm", ".pgm"}
 )
 # Named, so that a file cannot reach Pillow's exotic decoders, one of which runs Ghostscript.
-_DECODERS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
-
-# Pillow's only limit is process-wide and refuses a 200-megapixel photo. Move it to ours,
-# and make it a refusal there rather than a warning.
-if Image.MAX_IMAGE_PIXELS is not None and Image.MAX_IMAGE_PIXELS < MAX_PIXELS:
-    Image.MAX_IMAGE_PIXELS = MAX_PIXELS
-    warnings.filterwarnings("error", category=Image.DecompressionBombWarning)
+_DECODERS = (
+    JpegImagePlugin.JpegImageFile,
+    PngImagePlugin.PngImageFile,
+    BmpImagePlugin.BmpImageFile,
+    GifImagePlugin.GifImageFile,
+    PpmImagePlugin.PpmImageFile,
+    TiffImagePlugin.TiffImageFile,
+    WebPImagePlugin.WebPImageFile,
+    AvifImagePlugin.AvifImageFile,
+)
 
 
 class Header(NamedTuple):
@@ -71,19 +89,15 @@ def read_image_and_alpha(source: ImageLike) -> Pixels:
         with _explained(getattr(source, "filename", "") or "PIL image"):
             return _decode(source)
     if isinstance(source, str | os.PathLike):
-        with _opened(Path(source)) as image:
-            return _decode(image)
+        with _opened(Path(source)) as (_, decode):
+            return decode()
     raise ImageError(f"an image is a path, a PIL image or an array, not {type(source).__name__}")
 
 
 def read_header(path: str | os.PathLike[str]) -> Header:
     """Describe an image file without decoding it."""
-    with _opened(Path(path)) as image:
-        orientation = _orientation(image)
-        # Pillow reports a TIFF's size upright already.
-        swap = swaps_axes(orientation) and image.format != "TIFF"
-        size = (image.height, image.width) if swap else image.size
-        return Header(size, orientation, image.has_transparency_data)
+    with _opened(Path(path)) as (header, _):
+        return header
 
 
 def image_size(path: str | os.PathLike[str]) -> tuple[int, int]:
@@ -119,7 +133,10 @@ def _decode(image: Image.Image) -> Pixels:
     orientation = 1 if image.format == "TIFF" else _orientation(image)
     if 0 in image.size:
         raise ValueError("it has no pixels")
-    rgb, alpha = from_pillow(image)
+    if is_deep_colour(image) and (stream := getattr(image, "fp", None)):
+        rgb, alpha = from_array(decode_deep_colour(stream, image.has_transparency_data))
+    else:
+        rgb, alpha = from_pillow(image)
     if alpha is not None:
         alpha = upright_pixels(alpha, orientation)
     return upright_pixels(rgb, orientation), alpha
@@ -129,32 +146,75 @@ def _orientation(image: Image.Image) -> int:
     # A PNG's own getexif decodes every pixel to look for a late tag, which browsers ignore.
     try:
         exif = Image.Image.getexif(image) if image.format == "PNG" else image.getexif()
-        orientation = exif.get(ExifTags.Base.Orientation, 1)
+        orientation = exif.get(Tag.Orientation, 1)
     except (SyntaxError, ValueError):  # damaged metadata does not spoil the pixels
         return 1
+    return _valid(orientation)
+
+
+def _valid(orientation: Any) -> int:
     return int(orientation) if orientation in ORIENTATIONS else 1
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def _opened(path: Path) -> Iterator[tuple[Header, Callable[[], Pixels]]]:
+    """A file's header, and what decodes it."""
     with _explained(path), path.open("rb") as stream:
-        start = stream.peek(8)[:8]
-        if not start:
-            raise ValueError("the file is empty")
-        decoders = (*_DECODERS, _heif_decoder()) if start[4:] == b"ftyp" else _DECODERS
-        with Image.open(stream, formats=decoders) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            yield image
+        yield _open(stream)
 
 
-@cache
-def _heif_decoder() -> str:
-    """Load the HEIF plugin when a file first needs it, and name it."""
-    import pi_heif
+def _open(stream: IO[bytes]) -> tuple[Header, Callable[[], Pixels]]:
+    start = stream.read(16)
+    if not start:
+        raise ValueError("the file is empty")
+    if tags := deep_tiff_tags(stream):
+        size = tags[Tag.ImageWidth], tags[Tag.ImageLength]
+        alpha = any(tags.get(Tag.ExtraSamples, ()))
+        header = _header(size, _valid(tags.get(Tag.Orientation)), alpha)
+        return header, lambda: from_measurements(decode_deep_colour(stream, alpha))
+    # Not Image.open: its limit refuses a 200-megapixel photo, and is the whole process's.
+    for decoder in _DECODERS:
+        accepts = Image.OPEN[str(decoder.format)][1]
+        if accepts and accepts(start) is True:
+            with suppress(SyntaxError, IndexError, TypeError, struct.error):
+                stream.seek(0)
+                image = decoder(stream)
+                header = _header(
+                    _stored_size(image), _orientation(image), image.has_transparency_data
+                )
+                return header, partial(_decode_file, image, stream)
+    if start[4:8] != b"ftyp":
+        raise UnidentifiedImageError
+    stream.seek(0)
+    heif = Heif(stream)
+    header = _header(heif.stored_size, 1, heif.has_alpha)._replace(size=heif.size)
+    return header, lambda: from_array(heif.decode())
 
-    pi_heif.register_heif_opener()
-    return "HEIF"
+
+def _header(stored: tuple[int, int], orientation: int, has_alpha: bool) -> Header:
+    width, height = stored
+    if width * height > MAX_PIXELS:
+        raise ValueError(f"it is over the limit of {MAX_PIXELS // 10**6} megapixels")
+    return Header((height, width) if swaps_axes(orientation) else stored, orientation, has_alpha)
+
+
+def _stored_size(image: Image.Image) -> tuple[int, int]:
+    if isinstance(image, TiffImagePlugin.TiffImageFile):  # whose size is upright already
+        return image.tag_v2[Tag.ImageWidth], image.tag_v2[Tag.ImageLength]
+    return image.size
+
+
+def _decode_file(image: Image.Image, stream: IO[bytes]) -> Pixels:
+    if image.format == "TIFF":
+        # Pillow would apply its own limit as it makes room.
+        image.im = Image.new(image.mode, _stored_size(image), None).im
+    try:
+        return _decode(image)
+    except OSError:
+        stream.seek(0)
+        if image.format == "JPEG" and (whole := with_end_marker(stream.read())):
+            return _decode(whole)
+        raise
 
 
 @contextmanager
@@ -165,8 +225,6 @@ def _explained(name: object) -> Iterator[None]:
         raise ImageError(f"{name}: no such file") from error
     except UnidentifiedImageError as error:
         raise ImageError(f"{name}: not an image of a known format, or a damaged one") from error
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        raise ImageError(f"{name}: over the limit of {MAX_PIXELS // 10**6} megapixels") from error
     except MemoryError as error:
         raise ImageError(f"{name}: not enough memory to read the image") from error
     except Exception as error:  # decoders meet damage with exceptions of every type

@@ -33,6 +33,12 @@ def from_array(array: np.ndarray) -> Pixels:
     return _flatten(colour, _to_bytes(layers[..., -1]) if has_alpha else None)
 
 
+def from_measurements(array: np.ndarray) -> Pixels:
+    """Convert a file's RGB or RGBA, whose values may have any range."""
+    alpha = _to_bytes(_stretched(array[..., 3])) if array.shape[2] == 4 else None
+    return _flatten(_to_bytes(_stretched(array[..., :3])), alpha)
+
+
 def from_pillow(image: Image.Image) -> Pixels:
     """Convert an image of any mode, as it is stored."""
     if image.mode.startswith(("I", "F")):
@@ -61,11 +67,15 @@ def _from_deep_grey(image: Image.Image) -> Pixels:
     alpha = None
     if "transparency" in image.info:
         alpha = (grey != image.info["transparency"]) * np.uint8(255)
-    if not _in_range(grey):
-        # Measurements in unknown units: only their contrast has a meaning.
-        grey = np.nan_to_num(grey.astype(np.float64), posinf=0, neginf=0)
-        grey = (grey - grey.min()) / (np.ptp(grey) or 1)
-    return _flatten(_to_bytes(grey)[..., None].repeat(3, axis=2), alpha)
+    return _flatten(_to_bytes(_stretched(grey))[..., None].repeat(3, axis=2), alpha)
+
+
+def _stretched(values: np.ndarray) -> np.ndarray:
+    if _in_range(values):
+        return values
+    # Measurements in unknown units: only their contrast has a meaning.
+    values = np.nan_to_num(values.astype(np.float64), posinf=0, neginf=0)
+    return (values - values.min()) / (np.ptp(values) or 1)
 
 
 def _in_range(values: np.ndarray) -> bool:
