@@ -1,4 +1,6 @@
+import platform
 import threading
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -7,6 +9,7 @@ import pytest
 import sightword
 from sightword.io.addresses import public_name
 from sightword.io.sources import picture_paths, sort_sources
+from sightword.video import camera as camera_module
 
 
 @pytest.mark.parametrize(
@@ -92,3 +95,26 @@ def test_a_camera_gives_its_newest_frame_as_rgb(monkeypatch):
         assert (frame.number, frame.image[0, 0].tolist()) == (49, [3, 0, 49])
         with pytest.raises(sightword.SightwordError, match="camera 3: lost"):
             next(video)
+
+
+def test_on_macos_the_main_thread_asks_for_the_camera_and_waits(monkeypatch):
+    questions, notes = [], []
+
+    def capture(number):
+        """As OpenCV's: only the main thread can ask, and here the user takes three tries."""
+        allowed = len(questions) == 3
+        if not allowed and threading.current_thread() is threading.main_thread():
+            questions.append(number)
+        return SimpleNamespace(
+            isOpened=lambda: allowed,
+            get=lambda what: 30,
+            read=lambda: (True, np.zeros((4, 4, 3), np.uint8)),
+            release=lambda: None,
+        )
+
+    monkeypatch.setattr(cv2, "VideoCapture", capture)
+    monkeypatch.setattr(platform, "system", lambda: "Darwin")
+    monkeypatch.setattr(camera_module, "_PERMISSION_PAUSE", 0)
+    with sightword.Video(0, notify=notes.append) as video:
+        assert next(video).image.shape == (4, 4, 3)
+    assert len(notes) == 1 and "permission" in notes[0]

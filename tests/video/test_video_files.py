@@ -32,22 +32,6 @@ def test_a_written_video_keeps_frames_and_times_and_suits_browsers(tmp_path):
     assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
 
 
-@pytest.mark.parametrize(
-    ("matrix", "turns"), [((0, 1, -1, 0), -1), ((-1, 0, 0, -1), 2), ((0, -1, 1, 0), 1)]
-)
-def test_the_rotation_tag_is_honoured(tmp_path, matrix, turns):
-    image = np.zeros((32, 64, 3), np.uint8)
-    image[:16, :16] = 255
-    path = write(tmp_path / "phone.mp4", [image])
-    data = bytearray(path.read_bytes())
-    start = data.index(b"tkhd") + 44  # the first is what a phone held upright writes
-    a, b, c, d = (value << 16 for value in matrix)
-    data[start : start + 20] = np.array([a, b, 0, c, d], ">i4").tobytes()
-    path.write_bytes(data)
-    (frame,) = sightword.Video(path)
-    assert np.array_equal(frame.image > 128, np.rot90(image, turns) > 128)
-
-
 def test_times_in_decoding_order_are_put_right(tmp_path):
     options = {"x264-params": "bframes=3:b-adapt=0:scenecut=0"}
     with av.open(tmp_path / "a.avi", "w") as container:

@@ -1,6 +1,7 @@
 """Decode one file, or one connection to a stream, with FFmpeg."""
 
 import heapq
+import zlib
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
@@ -8,15 +9,18 @@ from pathlib import Path
 
 import av
 import av.logging
-import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from sightword.io.addresses import STREAM_SCHEMES
+from sightword.video.display import as_displayed
 from sightword.video.frames import USUAL_RATE, Pixels, VideoError
+from sightword.video.promise import Promise
+from sightword.video.pyav import ANY_METADATA
 
 _SILENCE = 10.0  # seconds without data, after which a connection counts as dropped
 _REORDERED = 4  # frames by which a file's times may be out of order
-_STREAM_OPTIONS = {"rtsp_flags": "prefer_tcp", "analyzeduration": "500000"}
+# Their size says nothing: it is a playlist's, or one that a camera made up.
+_ENDLESS_FORMATS = ("hls", "dash", "sdp", "mpjpeg")
 
 
 class Decoder:
@@ -25,6 +29,8 @@ class Decoder:
     def __init__(self, source: Path | str, name: str, threads: int) -> None:
         self._name = name
         self.damaged = 0
+        self.checksum = 0
+        """Of the frames so far and their times, which tells when an address repeats itself."""
         try:
             self._container = _open(source, name)
         except (av.FFmpegError, UnicodeError) as error:
@@ -36,8 +42,7 @@ class Decoder:
             self.close()
             raise VideoError(f"{name}: holds no video that can be decoded")
         self._stream = streams[0]
-        # An address with a known length is a recording, to be read whole.
-        self.live = isinstance(source, str) and not self._container.duration
+        self.live = isinstance(source, str) and not _is_recording(self._container)
         self.rate = float(self._stream.average_rate or self._stream.guessed_rate or USUAL_RATE)
         self.length = self._stream.frames or None
         self._stream.codec_context.thread_count = threads
@@ -47,30 +52,37 @@ class Decoder:
     def __iter__(self) -> Iterator[tuple[float, Pixels]]:
         """Each frame's time, which starts at 0 and always grows, and its pixels."""
         converter = VideoReformatter()
+        aspect = float(self._stream.sample_aspect_ratio or 1)
         origin, last = None, -1 / self.rate
         for frame, stamp in _with_sorted_times(self._decoded(), 0 if self.live else _REORDERED):
             if origin is None:
                 origin = stamp
             time = last if stamp is None or origin is None else stamp - origin
             last = time if time > last else last + 1 / self.rate
-            yield last, partial(_upright, frame, converter)
+            curve = self._stream.codec_context.color_trc
+            yield last, partial(as_displayed, frame, converter, aspect, curve)
 
     def close(self) -> None:
         self._container.close()
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
-        cut_short = False
+        promise = Promise(self._container, self._stream, self.rate)
         try:
-            for packet in self._container.demux(self._stream):
-                if packet.size:
-                    cut_short = packet.is_corrupt
+            for packet in self._container.demux(promise.streams):
+                promise.see(packet)
+                if packet.stream.index != self._stream.index:
+                    continue
+                if self.live and packet.size:
+                    self.checksum = zlib.crc32(
+                        f"{packet.pts}".encode() + bytes(packet), self.checksum
+                    )
                 try:
                     yield from self._stream.decode(packet)
                 except av.InvalidDataError:  # players carry on too
                     self.damaged += 1
         except av.FFmpegError as error:
             raise self._failure(error) from None
-        if cut_short:
+        if promise.broken:
             raise VideoError(f"{self._name}: the video is cut short")
 
     def _failure(self, error: Exception) -> VideoError:
@@ -86,16 +98,25 @@ def _open(source: Path | str, name: str) -> "av.container.InputContainer":
     av.logging.set_level(None)  # FFmpeg's log chatters, and quotes addresses in full
     if isinstance(source, Path):
         # The prefix keeps a colon in a file's name from being read as a protocol.
-        return av.open(f"file:{source}", metadata_errors="replace")
+        return av.open(f"file:{source}", **ANY_METADATA)
     scheme, rest = source.strip().split("://", 1)
     if scheme.lower() not in STREAM_SCHEMES:
         raise VideoError(f"{name}: an address must start with one of {', '.join(STREAM_SCHEMES)}")
+    options = {"analyzeduration": "500000"}
+    if scheme.lower().startswith("rtsp"):  # PyAV warns of an option that goes unused
+        options["rtsp_flags"] = "prefer_tcp"
     return av.open(
         f"{scheme.lower()}://{rest}",
-        container_options=_STREAM_OPTIONS,
+        container_options=options,
         timeout=_SILENCE,
-        metadata_errors="replace",
+        **ANY_METADATA,
     )
+
+
+def _is_recording(container: "av.container.InputContainer") -> bool:
+    """Whether an address has a known length, in seconds or in bytes, and so is to be read whole."""
+    has_size = (container.size or 0) > 0 and container.format.name not in _ENDLESS_FORMATS
+    return has_size or bool(container.duration)
 
 
 def _with_sorted_times(
@@ -120,8 +141,3 @@ def _with_sorted_times(
         yield from release(0)
         raise
     yield from release(0)
-
-
-def _upright(frame: av.VideoFrame, converter: VideoReformatter) -> np.ndarray:
-    rgb = converter.reformat(frame, format="rgb24", threads=1).to_ndarray()
-    return np.ascontiguousarray(np.rot90(rgb, round(frame.rotation / 90)))

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Self
 from sightword.compute.parallel import thread_count
 from sightword.errors import SettingError
 from sightword.io.addresses import camera_number, is_address, public_name
-from sightword.video.camera import Camera
+from sightword.video.camera import Camera, ask_permission
 from sightword.video.frames import USUAL_RATE, Pixels, VideoError, VideoFrame
 from sightword.video.mailbox import Mailbox
 
@@ -26,6 +26,7 @@ VideoLike = str | int | os.PathLike[str]
 
 _AHEAD = 4  # frames of a file that are decoded before they are asked for
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
+_REMEMBERED = 200_000  # frames of a connection, to be compared with those of the next
 
 
 class Video:
@@ -58,6 +59,8 @@ class Video:
             source = number
         place = source if isinstance(source, int) or is_address(str(source)) else Path(source)
         self.name: str = name or video_name(place)
+        if isinstance(place, int):
+            ask_permission(place, self.name, notify)
         connect = partial(_connect, place, self.name, thread_count())
         self._feed = _Feed(connect, self.name, reconnect, notify)
         # The thread does not hold this object, so it also stops when the caller just drops it.
@@ -135,6 +138,7 @@ class _Feed(threading.Thread):
         self._count = 0
         self._began = 0.0
         self._lost = False
+        self._checksums: list[int | None] = []
 
     def run(self) -> None:
         try:
@@ -169,10 +173,16 @@ class _Feed(threading.Thread):
 
     def _relay(self, connection: Camera | Decoder) -> None:
         """Pass on frames until the connection ends, in whatever way."""
+        earlier, checksums, repeated = self._checksums, [], 0
         with suppress(VideoError):
-            for _, pixels in connection:
+            for number, (_, pixels) in enumerate(connection):
                 if self.frames.closed:
                     return
+                if number < _REMEMBERED:
+                    checksums.append(connection.checksum)
+                if connection.checksum and earlier[number : number + 1] == [connection.checksum]:
+                    repeated += 1
+                    continue
                 # Our own clock: a stream's restarts with each connection, and MJPEG has none.
                 now = time.monotonic()
                 self._began = self._began if self._count else now
@@ -181,6 +191,13 @@ class _Feed(threading.Thread):
                 if self._lost:
                     self._lost = False
                     self._notify(f"{self._source}: connected again")
+        if earlier and repeated == len(earlier) and self._lost:
+            raise VideoError(
+                f"{self._source}: is a recording that came without a length, so frames may have "
+                "been dropped as from a live stream; download it to search them all"
+            )
+        if len(checksums) > repeated:
+            self._checksums = checksums
 
     def _reconnect(self) -> None:
         """Return once another connection has given frames, and has ended in its turn."""
@@ -194,9 +211,13 @@ class _Feed(threading.Thread):
             self.frames.pause(pause)
             if self.frames.closed:
                 return
-            with suppress(VideoError), closing(self._connect()) as connection:
-                self._relay(connection)
             pause = min(2 * pause, _LONGEST_PAUSE)
+            try:
+                connection = self._connect()
+            except VideoError:
+                continue
+            with closing(connection):
+                self._relay(connection)
 
 
 def _computed(pixels: Pixels) -> Pixels:

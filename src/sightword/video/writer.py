@@ -16,6 +16,7 @@ from sightword.errors import OutputError, SettingError
 from sightword.io.atomic import atomic_write
 from sightword.io.images import read_image
 from sightword.video.frames import USUAL_RATE
+from sightword.video.pyav import ONE_THREAD
 
 _TICK = Fraction(1, 90_000)
 # The colour tags say what the conversion does; a browser would otherwise guess from the size.
@@ -73,10 +74,11 @@ class VideoWriter:
             av.open(f"file:{file.name}", "w", "mp4", {"movflags": "+faststart"}) as container,
         ):
             stream: Any = container.add_stream("libx264", self._rate, dict(_ENCODING))
-            stream.width, stream.height = (side + side % 2 for side in self._size)
-            stream.pix_fmt = "yuv420p"
-            stream.time_base = stream.codec_context.time_base = _TICK
-            stream.codec_context.thread_count = thread_count()
+            codec = stream.codec_context
+            codec.width, codec.height = (side + side % 2 for side in self._size)
+            codec.pix_fmt = "yuv420p"
+            stream.time_base = codec.time_base = _TICK
+            codec.thread_count = thread_count()
             yield stream
             self._encode(stream, None)
 
@@ -87,7 +89,7 @@ class VideoWriter:
         if width % 2 or height % 2:  # browsers play only 4:2:0, whose sides are even
             rgb = cv2.copyMakeBorder(rgb, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
         frame = av.VideoFrame.from_ndarray(rgb, "rgb24")
-        frame = self._converter.reformat(frame, format="yuv420p", threads=1)
+        frame = self._converter.reformat(frame, format="yuv420p", **ONE_THREAD)
         frame.pts, frame.time_base = self._tick, _TICK
         return frame
 
