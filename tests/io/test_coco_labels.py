@@ -1,9 +1,11 @@
 import json
 import random
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from pycocotools.mask import encode
 
 from sightword.errors import DataError, SightwordError
 from sightword.io.images import read_image, write_image
@@ -127,11 +129,47 @@ def test_boxes_drawn_on_the_stored_pixels_are_turned(save, tmp_path, orientation
     exif = Image.Exif()
     exif[274] = orientation
     Image.fromarray(stored).save(tmp_path / "a.png", exif=exif)
-    (sample,) = load_dataset(path)
+    with pytest.raises(DataError, match="--orientation"):
+        load_dataset(path)
+    (sample,) = load_dataset(path, orientation="stored")
     ys, xs = read_image(sample.path)[..., 0].nonzero()
     box = [xs.min(), ys.min(), xs.max() + 1, ys.max() + 1]
     points = sample.polygons[0][0]
     assert sample.xyxy[0].tolist() == box == [*points.min(axis=0), *points.max(axis=0)]
+
+
+def test_label_studio_states_the_stored_size_of_a_portrait_photo(save, tmp_path):
+    content = document() | {"info": {"contributor": "Label Studio"}}
+    # It scales a polygon's percentages by the size that it states.
+    polygon = {"id": 2, "bbox": [4, 3, 16, 12], "segmentation": [[4, 3, 20, 3, 20, 15]]}
+    content["annotations"].append(content["annotations"][0] | polygon)
+    path, exif = save(content), Image.Exif()
+    exif[274] = 6
+    Image.new("RGB", (40, 30)).save(tmp_path / "a.png", exif=exif)
+    (sample,) = load_dataset(path)
+    assert sample.xyxy.tolist() == [[2, 4, 12, 10], [3, 4, 15, 20]]
+    assert sample.polygons[1][0] == pytest.approx(np.array([[3, 4], [15, 4], [15, 20]]))
+
+
+def test_cvat_turns_a_box_about_its_centre(save):
+    (sample,) = load_dataset(save(document(attributes={"occluded": False, "rotation": 90.0})))
+    assert sample.xyxy[0] == pytest.approx([4, 2, 10, 12]) and len(sample.polygons[0][0]) == 4
+
+
+@pytest.mark.parametrize("more", [{}, {"iscrowd": 1, "attributes": {"occluded": False}}])
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_mask_is_an_object_with_an_outline(save, more, packed):
+    mask = np.zeros((30, 40), np.uint8, order="F")
+    mask[4:10, 2:5] = mask[8:10, 2:12] = 1
+    edges = np.flatnonzero(np.diff(mask.ravel("F"), prepend=2, append=2))
+    counts = encode(mask)["counts"].decode() if packed else np.diff(edges).tolist()
+    segmentation = {"size": [30, 40], "counts": counts}
+    (sample,) = load_dataset(save(document(segmentation=segmentation, **more)))
+    assert sample.xyxy.tolist() == [[2, 4, 12, 10]] and not len(sample.ignore)
+    drawn = cv2.fillPoly(np.zeros((30, 40), np.uint8), [sample.polygons[0][0].astype(np.int32)], 1)
+    assert (drawn == mask).all()
+    with pytest.raises(DataError, match="runs do not add up"):
+        load_dataset(save(document(segmentation=segmentation | {"counts": counts[:3]}, **more)))
 
 
 @pytest.mark.parametrize("name", ["test.json", "valid/_annotations.coco.json"])

@@ -5,13 +5,16 @@ import json
 import os
 import random
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from sightword import Dataset, Sample, SightwordError, load_dataset, read_image
-from sightword.errors import DataError
+from sightword.errors import DataError, SettingError
+from sightword.io.labels import load_listing
 from sightword.io.labels.writing import write_coco, write_yolo
 
 BOX = [2, 4, 12, 10]
@@ -116,18 +119,65 @@ def test_any_damage_loads_or_gets_one_line(tmp_path, write):
             assert str(error).startswith(str(tmp_path)) and "\n" not in str(error)
 
 
-@pytest.mark.parametrize("write", FORMATS)
-@pytest.mark.parametrize("orientation", range(1, 9))
-def test_boxes_land_on_the_object_in_a_turned_photo(tmp_path, write, orientation):
+def turned_photo(path, orientation):
+    """Save a 40x30 photo with BOX painted on its stored pixels, and give it upright."""
     stored, exif = np.zeros((30, 40), np.uint8), Image.Exif()
     stored[4:10, 2:12], exif[274] = 255, orientation
-    Image.fromarray(stored).save(tmp_path / "a.png", exif=exif)
-    upright = Image.fromarray(read_image(tmp_path / "a.png"))
-    drawn = [(list(upright.getbbox()), upright.size)]
-    drawn += [(BOX, (40, 30))] if orientation > 4 and write is not yolo else []
-    for box, size in drawn:
-        data = load_dataset(save(tmp_path, write("mug", box, size), ()))
-        assert_holds(data, "mug", upright.getbbox())
+    Image.fromarray(stored).save(path, exif=exif)
+    return Image.fromarray(read_image(path))
+
+
+@pytest.mark.parametrize("write", FORMATS)
+@pytest.mark.parametrize("orientation", range(2, 9))
+def test_boxes_land_on_the_object_in_a_turned_photo(tmp_path, write, orientation):
+    upright = turned_photo(tmp_path / "a.png", orientation)
+    box = list(upright.getbbox())
+    save(tmp_path, write("mug", box, upright.size), ())
+    if orientation < 5 and write in (voc, table):  # neither the size nor the format tells
+        with pytest.raises(DataError, match=r"EXIF turns a\.png.*--orientation"):
+            load_dataset(tmp_path)
+    else:
+        assert_holds(load_dataset(tmp_path), "mug", box)
+    assert_holds(load_dataset(tmp_path, orientation="upright"), "mug", box)
+    save(tmp_path, write("mug", BOX, (40, 30)), ())
+    assert_holds(load_dataset(tmp_path, orientation="stored"), "mug", box)
+
+
+@pytest.mark.parametrize("write", [voc, labelme, cvat, table])
+def test_a_swapped_size_alone_proves_nothing(tmp_path, write):
+    turned_photo(tmp_path / "a.png", 6)
+    with pytest.raises(DataError, match="--orientation upright or stored"):
+        load_dataset(save(tmp_path, write("mug", BOX, (40, 30)), ()))
+    for drawn, box in ([2, 4, 12, 38], [2, 4, 12, 38]), ([2, 4, 38, 10], [20, 2, 26, 38]):
+        assert_holds(load_dataset(save(tmp_path, write("mug", drawn, (40, 30)), ())), "mug", box)
+
+
+def test_label_studios_percentages_are_of_the_upright_photo(tmp_path):
+    turned_photo(tmp_path / "a.png", 6)
+    save(tmp_path, studio("mug", [4, 3, 20, 15], (40, 30)), ())
+    assert_holds(load_dataset(tmp_path), "mug", [3, 4, 15, 20])
+
+
+def test_photos_that_tell_their_orientation_speak_for_the_rest(tmp_path):
+    for name, orientation in ("a", 3), ("b", 6), ("c", 6):
+        turned_photo(tmp_path / f"{name}.png", orientation)
+    rows = "file,class,x0,y0,x1,y1\na.png,mug,2,4,12,10\nb.png,mug,2,4,38,10\n"
+    assert load_dataset(save(tmp_path, {"l.csv": rows}, ()))[0].xyxy.tolist() == [[28, 20, 38, 26]]
+    with pytest.raises(DataError, match=r"EXIF turns a\.png, and"):
+        load_dataset(save(tmp_path, {"l.csv": rows + "c.png,mug,2,4,12,38\n"}, ()))
+
+
+def test_the_command_line_settles_doubts(tmp_path):
+    turned_photo(tmp_path / "a.png", 3)
+    save(tmp_path, {"l.csv": "file,class,bbox\na.png,mug,2 4 10 6\n"}, ())
+    command = [sys.executable, "-m", "sightword", "info", tmp_path, "--json"]
+    for asked, answer in ("--bbox", "xywh"), ("--orientation", "stored"):
+        assert asked in subprocess.run(command, capture_output=True, text=True).stderr
+        command += [asked, answer]
+    assert json.loads(subprocess.check_output(command))["objects"][0]["largest"] == 10
+    assert load_listing(tmp_path).names == ["mug"]
+    with pytest.raises(SettingError, match="upright or stored"):
+        load_dataset(tmp_path, orientation="up")
 
 
 @pytest.mark.parametrize(
@@ -144,13 +194,57 @@ def test_tables_as_people_save_them(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    ("cell", "box"), [("20 4 10 6", [20, 4, 30, 10]), ("20 4 30 10", [20, 4, 30, 10])]
+    ("cell", "said", "box"),
+    [
+        ("20 4 10 6", None, [20, 4, 30, 10]),  # as corners, it is inside out
+        ("20 4 30 10", None, [20, 4, 30, 10]),  # as a size, it leaves the image
+        (".8 .5 .3 .2", None, [26, 12, 38, 18]),
+        ("2 4 10 6", None, None),
+        (".5 .5 .2 .2", None, None),
+        ("2 4 10 6", "xyxy", [2, 4, 10, 6]),
+        ("2 4 10 6", "xywh", BOX),
+        ("7 7 10 6", "cxcywh", BOX),
+    ],
 )
-def test_a_bbox_column_is_corners_if_it_can_be_and_says_so(tmp_path, cell, box):
-    files = {"boxes.csv": f"file,name,bbox\na.png,mug,{cell}\n"}
-    data = load_dataset(save(tmp_path, files))
-    assert_holds(data, "mug", box)
-    assert "head it xyxy or xywh" in data.notices[0]
+def test_a_bbox_column_is_settled_by_extent_or_by_the_user(tmp_path, cell, said, box):
+    save(tmp_path, {"boxes.csv": f"file,name,bbox\na.png,mug,{cell}\n"})
+    if box:
+        assert_holds(load_dataset(tmp_path, bbox=said), "mug", box)
+    else:
+        with pytest.raises(DataError, match=r"boxes\.csv: .* may be .*xywh.*--bbox"):
+            load_dataset(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("shape", "points"),
+    [("[2, 2]", ".3 .3 .9 .9"), ("[2, 3]", ".3 .3 1 .9 .9 1"), (None, ".3 .3 2 0 0 0")],
+)
+def test_yolo_keypoints_are_not_a_polygon(tmp_path, shape, points):
+    files = {"labels/a.txt": f"0 .5 .5 .5 .6 {points}", "classes.txt": "mug"}
+    if shape:
+        files["data.yaml"] = f"train: images\nkpt_shape: {shape}\nnames: [mug]"
+    save(tmp_path, files, ["images/a.png"])
+    for path in (tmp_path, tmp_path / "labels", tmp_path / "labels/a.txt"):
+        assert_holds(load_dataset(path), "mug", [10, 6, 30, 24])
+
+
+def test_a_cvat_mask_keeps_its_outline(tmp_path):
+    mask = '<mask label="mug" rle="0, 1, 3, 2, 2, 3, 1" left="5" top="7" width="4" height="3"/>'
+    save(tmp_path, {"l.xml": f'<annotations><image name="a.png">{mask}</image></annotations>'})
+    (sample,) = load_dataset(tmp_path)
+    assert sample.xyxy.tolist() == [[5, 7, 9, 10]]
+    assert sorted(sample.polygons[0][0].tolist()) == [[5.5, 7.5], [5.5, 9.5], [7.5, 9.5]]
+
+
+def test_a_repeated_box_counts_once(tmp_path):
+    rows = "file,class,x0,y0,x1,y1\n" + "a.png,mug,2,4,12,10\n" * 3
+    data = load_dataset(save(tmp_path, {"l.csv": rows}))
+    assert_holds(data, "mug", BOX)
+    assert "2 repeated" in data.notices[0]
+    one, other = [[2, 4], [12, 10], [11, 10]], [[12, 4], [2, 10], [3, 10]]
+    crossed = Sample("a.png", ["pen"] * 4 + ["cap"], [BOX] * 5, [[], [one], [one], [other], []])
+    assert crossed.names == ("pen", "pen", "cap")
+    assert [parts[0].tolist() for parts in crossed.polygons[:2]] == [one, other]
 
 
 @pytest.mark.parametrize(
@@ -275,6 +369,35 @@ def test_written_labels_are_read_back(tmp_path, write, target):
     back = sorted(load_dataset(tmp_path / target), key=lambda sample: sample.names)
     assert [sample.names for sample in back] == [(), ("../x",), ("no",)]
     assert back[1].xyxy[0] == pytest.approx(BOX, abs=1e-3)
+
+
+def test_coco_names_images_as_labelling_tools_match_them(tmp_path):
+    images = ["photos/a.png", "photos/day2/a.png"]
+    save(tmp_path, {}, [*images, "out/a.png"])
+    write_coco(tmp_path / "out/l.json", Dataset(Sample(tmp_path / i, "mug", BOX) for i in images))
+    document = json.loads((tmp_path / "out/l.json").read_text())
+    assert [image["file_name"] for image in document["images"]] == ["a.png", "day2/a.png"]
+    back = load_dataset(tmp_path / "out/l.json")
+    assert [sample.path.resolve() for sample in back] == [tmp_path / i for i in images]
+
+
+@pytest.mark.parametrize(("write", "target"), [(write_coco, "l.json"), (write_yolo, "out")])
+def test_our_own_labels_leave_no_doubt_about_orientation(tmp_path, write, target):
+    turned_photo(tmp_path / "a.png", 3)
+    write(tmp_path / target, Dataset([Sample(tmp_path / "a.png", "mug", BOX)]))
+    assert_holds(load_dataset(tmp_path / target), "mug", BOX)
+
+
+def test_yolo_is_laid_out_as_label_studio_imports_it(tmp_path):
+    save(tmp_path, {}, ["A.JPG", "b.tif"])
+    upright = turned_photo(tmp_path / "c.png", 6)
+    samples = [Sample(tmp_path / name, "mug", BOX) for name in ("A.JPG", "b.tif", "c.png")]
+    write_yolo(out := tmp_path / "out", Dataset(samples), ["pen"])
+    assert (out / "classes.txt").read_text() == "pen\nmug\n"
+    assert sorted(path.name for path in (out / "images").iterdir()) == ["A.jpg", "b.png", "c.png"]
+    assert (out / "images/A.jpg").read_bytes() == (tmp_path / "A.JPG").read_bytes()
+    with Image.open(out / "images/c.png") as stored:
+        assert stored.tobytes() == upright.tobytes()
 
 
 def test_doubtful_folders_get_a_word(tmp_path):

@@ -87,8 +87,20 @@ def test_the_same_boxes_in_six_formats(folder):
     ],
 )
 def test_exports_agree(count, paths):
-    first, *rest = (boxes_of(path, skip_missing=True) for path in paths)
+    first, *rest = (boxes_of(path, skip_missing=True, bbox="xyxy") for path in paths)
     assert len(first) == count and all(boxes == first for boxes in rest)
+
+
+@pytest.mark.parametrize(
+    ("folder", "boxes"),
+    [
+        ("label-studio-portrait", [(30, 40, 130, 120)]),
+        ("yolo-pose", [(50, 20, 150, 80)]),
+        ("cvat-coco", [(45, 10, 55, 90), (120, 30, 170, 70)]),
+    ],
+)
+def test_exports_with_habits_of_their_own(folder, boxes):
+    assert boxes_of(f"exports/{folder}") == [("a.jpg", "part", *box) for box in boxes]
 
 
 @pytest.mark.parametrize("kind", ["coco", "voc", "yolo"])

@@ -61,6 +61,7 @@ def detect(
     from sightword.batches.runner import Workers, run_batch
     from sightword.batches.task import Item
     from sightword.cli.searching import Search, results_file
+    from sightword.io.labels import load_listing
     from sightword.io.prelabels import Prelabels
     from sightword.io.results import result_writer
     from sightword.io.sources import Live, is_video, picture_paths, refuse_overwrite, sort_sources
@@ -92,7 +93,7 @@ def detect(
         raise SettingError("--track needs a video, a camera or a stream")
     if has_video and (jobs is not None or scheduler):
         batch_options.note("only images are shared between workers; video runs in this process")
-    truth = options.load_data([ids_from], held_out=True) if ids_from else None
+    truth = options.noted(load_listing(ids_from, held_out=True)) if ids_from else None
     pictures = dict(zip(everything, picture_paths(everything, draw), strict=True)) if draw else {}
     if output:
         refuse_overwrite(output, [model, *named.files, *filter(None, [ids_from])])

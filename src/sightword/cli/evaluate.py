@@ -33,13 +33,15 @@ def evaluate(
     resolution: options.Resolution = None,
     split: options.Split = None,
     skip_missing: options.SkipMissing = False,
+    orientation: options.Orientation = None,
+    bbox: options.Bbox = None,
     threads: options.Threads = None,
 ) -> None:
     """Measure a model on labelled photos that it was not trained on."""
     from sightword.io.sources import refuse_overwrite
 
     detector = sightword.Detector.load(model)
-    labelled = options.load_data([data], split, skip_missing, held_out=True)
+    labelled = options.load_data([data], split, skip_missing, orientation, bbox, held_out=True)
     if report:
         refuse_overwrite(report, [model, data, *labelled.files])
     with progress_bars() as progress:

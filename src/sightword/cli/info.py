@@ -23,18 +23,20 @@ def info(
     ] = None,
     split: options.Split = None,
     skip_missing: options.SkipMissing = False,
+    orientation: options.Orientation = None,
+    bbox: options.Bbox = None,
 ) -> None:
     """Describe a model and its objects, or check a data set before training."""
     if _is_data(path):
-        facts = _data_facts(path, sheet, split, skip_missing)
+        facts = _data_facts(path, sheet, split, skip_missing, orientation, bbox)
         heading = (
             f"{facts['images']} image(s), {facts['background_images']} of them without objects; "
             f"{facts['boxes']} box(es), with their longer sides in pixels"
         )
     else:
         facts = sightword.Detector.load(path).info()
-        if sheet or split or skip_missing:
-            raise SettingError("--sheet, --split and --skip-missing apply to data, not to a model")
+        if sheet or split or skip_missing or orientation or bbox:
+            raise SettingError("--sheet and the options for labels apply to data, not to a model")
         heading = (
             f"{len(facts['objects'])} object(s); preset {facts['preset']}, seed {facts['seed']}"
         )
@@ -59,13 +61,18 @@ def _is_data(path: Path) -> bool:
 
 
 def _data_facts(
-    path: Path, sheet: Path | None, split: str | None, skip_missing: bool
+    path: Path,
+    sheet: Path | None,
+    split: str | None,
+    skip_missing: bool,
+    orientation: str | None,
+    bbox: str | None,
 ) -> dict[str, Any]:
     from sightword.io.images import write_image
     from sightword.io.overview import contact_sheet, summarise
     from sightword.io.sources import refuse_overwrite
 
-    data = options.load_data([path], split, skip_missing)
+    data = options.load_data([path], split, skip_missing, orientation, bbox)
     if sheet:
         refuse_overwrite(sheet, [path, *data.files])
         write_image(sheet, contact_sheet(data))

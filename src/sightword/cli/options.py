@@ -25,6 +25,15 @@ Split = Annotated[
 SkipMissing = Annotated[
     bool, typer.Option("--skip-missing", help="Go on when labelled images are missing.")
 ]
+Orientation = Annotated[
+    str | None,
+    typer.Option(
+        metavar="upright|stored", help="The pixels that were labelled, in photos that EXIF turns."
+    ),
+]
+Bbox = Annotated[
+    str | None, typer.Option(metavar="xyxy|xywh|cxcywh", help="What a table's bbox column holds.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed and data give the same model.")]
 MinScore = Annotated[
@@ -52,10 +61,23 @@ def load_data(
     paths: Sequence[Path],
     split: str | None = None,
     skip_missing: bool = False,
+    orientation: str | None = None,
+    bbox: str | None = None,
     held_out: bool = False,
 ) -> Dataset:
     """Read DATA, and pass on what its reader has to say."""
-    data = sightword.load_dataset(*paths, split=split, skip_missing=skip_missing, held_out=held_out)
+    data = sightword.load_dataset(
+        *paths,
+        split=split,
+        skip_missing=skip_missing,
+        held_out=held_out,
+        orientation=orientation,
+        bbox=bbox,
+    )
+    return noted(data)
+
+
+def noted(data: Dataset) -> Dataset:
     for notice in data.notices:
         say(f"note: {notice}")
     return data

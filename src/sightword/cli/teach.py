@@ -55,6 +55,8 @@ def train(
     ] = None,
     split: options.Split = None,
     skip_missing: options.SkipMissing = False,
+    orientation: options.Orientation = None,
+    bbox: options.Bbox = None,
     threads: options.Threads = None,
 ) -> None:
     """Learn objects from labelled photos, and write a model."""
@@ -69,8 +71,12 @@ def train(
     if effort is not None:
         settings["effort"] = effort
     detector = sightword.Detector(preset, seed, **settings)
-    labelled = options.load_data(data, split, skip_missing)
-    words_from = options.load_data([vocabulary], None, skip_missing) if vocabulary else None
+    labelled = options.load_data(data, split, skip_missing, orientation, bbox)
+    words_from = (
+        options.load_data([vocabulary], None, skip_missing, orientation, bbox)
+        if vocabulary
+        else None
+    )
     images = [sample.path for sample in [*labelled, *(words_from or ())] if sample.path]
     refuse_overwrite(output, [*data, *filter(None, [vocabulary]), *images, *labelled.label_files])
     started = time.perf_counter()
@@ -86,10 +92,12 @@ def add(
     data: options.Data,
     split: options.Split = None,
     skip_missing: options.SkipMissing = False,
+    orientation: options.Orientation = None,
+    bbox: options.Bbox = None,
     threads: options.Threads = None,
 ) -> None:
     """Teach a model more objects, or more views of known ones."""
-    labelled = options.load_data(data, split, skip_missing)
+    labelled = options.load_data(data, split, skip_missing, orientation, bbox)
     started = time.perf_counter()
     with _editing(model) as detector, progress_bars() as progress:
         detector.add(labelled, progress=progress)

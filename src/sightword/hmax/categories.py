@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sightword.errors import DataError, ImageError
 from sightword.io.images import list_images
-from sightword.io.labels import load_dataset
+from sightword.io.labels import load_listing
 from sightword.io.labels.folders import name_pictures
 from sightword.io.labels.splits import Choice
 
@@ -19,7 +19,7 @@ def read_categories(
 ) -> dict[Path, str]:
     """Each picture's category, from its folder or from labels that name one object in it."""
     try:
-        samples = load_dataset(data, split=split, skip_missing=skip_missing, held_out=held_out)
+        samples = load_listing(data, split, skip_missing, held_out)
     except ImageError:
         # The layout passed its checks, but a picture is damaged. It fails alone when it is read.
         if not data.is_dir():

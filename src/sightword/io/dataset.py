@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,7 +22,7 @@ class Sample:
     Attributes
     ----------
     image : the image file, or a copy of the array or PIL image that was given, as upright RGB.
-    names : one per box.
+    names : one per box. A box that is given twice with one name is kept once.
     xyxy : float32, shape (n, 4)
         Boxes as x0, y0, x1, y1, in pixels of the upright image.
     polygons : per box, the (k, 2) polygons that say which pixels are the object.
@@ -75,6 +75,12 @@ class Sample:
             raise DataError(
                 f"{self.title}: {len(self.polygons)} polygon list(s) for {boxes} box(es)"
             )
+        rows = _distinct(self.names, self.xyxy, self.polygons or ((),) * boxes)
+        self.__dict__.update(
+            names=tuple(self.names[row] for row in rows),
+            xyxy=self.xyxy[rows],
+            polygons=self.polygons and tuple(self.polygons[row] for row in rows),
+        )
 
     @property
     def path(self) -> Path | None:
@@ -144,6 +150,19 @@ class Dataset:
 
 def _copied(rgb: np.ndarray, alpha: np.ndarray | None) -> Pixels:
     return rgb.copy(), None if alpha is None else alpha.copy()
+
+
+def _distinct(
+    names: Sequence[str], xyxy: np.ndarray, polygons: Sequence[Sequence[np.ndarray]]
+) -> list[int]:
+    """The rows that repeat no other. Crossed objects may share a box, but not an outline."""
+    groups: dict[tuple[object, ...], dict[bytes, int]] = {}
+    for row, (name, box, parts) in enumerate(zip(names, xyxy.tolist(), polygons, strict=True)):
+        outline = b"".join(part.tobytes() for part in parts)
+        groups.setdefault((name, *box), {}).setdefault(outline, row)
+    return sorted(
+        row for rows in groups.values() for outline, row in rows.items() if outline or len(rows) < 2
+    )
 
 
 def _names(names: str | Iterable[str]) -> tuple[str, ...]:

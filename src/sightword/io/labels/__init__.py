@@ -15,10 +15,11 @@ from sightword.io.labels.folders import read_folder, read_picture
 from sightword.io.labels.formats import LABEL_SUFFIXES, READABLE, LabelFormat, recognise
 from sightword.io.labels.merge import merge
 from sightword.io.labels.messages import listing
+from sightword.io.labels.options import Options
 from sightword.io.labels.pages import Labels
 from sightword.io.labels.splits import Choice, split_named
 
-__all__ = ["load_dataset"]
+__all__ = ["load_dataset", "load_listing"]
 
 
 def load_dataset(
@@ -26,6 +27,8 @@ def load_dataset(
     split: str | None = None,
     skip_missing: bool = False,
     held_out: bool = False,
+    orientation: str | None = None,
+    bbox: str | None = None,
 ) -> Dataset:
     """Load and merge label files, folders and single pictures.
 
@@ -37,15 +40,30 @@ def load_dataset(
     split : "train", "val", "test" or "all". Without it, a divided set gives its training split.
     skip_missing : go on, with a notice, when labelled images are missing.
     held_out : without ``split``, prefer the test split, then the validation split.
+    orientation : "upright" or "stored": the pixels that were labelled, in photos that EXIF turns.
+    bbox : "xyxy", "xywh" or "cxcywh": what a table's ``bbox`` column holds.
     """
+    return _load_all(paths, split, held_out, Options(skip_missing, orientation, bbox))
+
+
+def load_listing(
+    path: Path, split: str | None = None, skip_missing: bool = False, held_out: bool = False
+) -> Dataset:
+    """As `load_dataset`, for those who use only its images, ids and names, and not its boxes."""
+    return _load_all([path], split, held_out, Options(skip_missing, needs_boxes=False))
+
+
+def _load_all(
+    paths: Sequence[str | os.PathLike[str]], split: str | None, held_out: bool, options: Options
+) -> Dataset:
     if not paths:
         raise DataError("no data given: name a label file or a folder of pictures")
     if split not in (None, "all") and not split_named(str(split)):
         raise SettingError(f"split must be train, val, test or all, not {split!r}")
-    return merge([_load(path, Choice(split, held_out), skip_missing) for path in paths])
+    return merge([_load(path, Choice(split, held_out), options) for path in paths])
 
 
-def _load(source: str | os.PathLike[str], choice: Choice, skip_missing: bool) -> Dataset:
+def _load(source: str | os.PathLike[str], choice: Choice, options: Options) -> Dataset:
     if not isinstance(source, str | os.PathLike):
         raise DataError(f"data is the path of a file or a folder, not {type(source).__name__}")
     path = Path(source)
@@ -53,11 +71,11 @@ def _load(source: str | os.PathLike[str], choice: Choice, skip_missing: bool) ->
         if source == "" or not path.exists():
             raise DataError(f"{source}: no such file or folder")
         if path.is_dir():
-            return _load_folder(path, choice, skip_missing)
+            return _load_folder(path, choice, options)
         if is_image_name(path):
             return read_picture(path)
         if kind := recognise(path):
-            return _read(kind, [path], path, choice, skip_missing)
+            return _read(kind, [path], path, choice, options)
         cause = "not a label file of a known format" if path.stat().st_size else "the file is empty"
         known = ", ".join(kind.name for kind in READABLE)
         raise DataError(f"{path}: {cause}; expected {known} with a header, or a folder")
@@ -67,7 +85,7 @@ def _load(source: str | os.PathLike[str], choice: Choice, skip_missing: bool) ->
         raise DataError(f"{path}: not enough memory to read the labels") from error
 
 
-def _load_folder(folder: Path, choice: Choice, skip_missing: bool) -> Dataset:
+def _load_folder(folder: Path, choice: Choice, options: Options) -> Dataset:
     files = list_files(folder, recursive=True)
     pictures = [path for path in files if is_image_name(path)]
     found: dict[LabelFormat, list[Path]] = {}
@@ -84,7 +102,7 @@ def _load_folder(folder: Path, choice: Choice, skip_missing: bool) -> Dataset:
             )
         return data
     kind = next(kind for kind in (*READABLE, *found) if kind in found)
-    data = _read(kind, found.pop(kind), folder, choice, skip_missing)
+    data = _read(kind, found.pop(kind), folder, choice, options)
     if found:
         others = listing(
             [path.relative_to(folder) for paths in found.values() for path in paths], 3
@@ -98,7 +116,7 @@ def _load_folder(folder: Path, choice: Choice, skip_missing: bool) -> Dataset:
 
 
 def _read(
-    kind: LabelFormat, files: Sequence[Path], given: Path, choice: Choice, skip_missing: bool
+    kind: LabelFormat, files: Sequence[Path], given: Path, choice: Choice, options: Options
 ) -> Dataset:
     if kind.parts is None:
         raise DataError(f"{files[0]}: {kind.name} labels are not supported; {kind.advice}")
@@ -114,14 +132,14 @@ def _read(
             labels.category_ids |= more.category_ids
         if len(set(labels.category_ids.values())) < len(labels.category_ids):
             labels.category_ids = {}  # folders with names of their own
-        data = assemble(labels, given, skip_missing)
+        data = assemble(labels, given, options)
     else:
         # Beside train.json, a file in no split may hold the test images too.
         sources = list(dict.fromkeys(part.source for part in parts))
         if len(sources) > (len(used) if choice.split == "all" else 1):
             names = listing([path.relative_to(given) for path in sources])
             raise DataError(f"{given}: holds several label files ({names}); name the one to use")
-        data = merge([assemble(part.read(), part.source, skip_missing) for part in parts])
+        data = merge([assemble(part.read(), part.source, options) for part in parts])
         data.notices = (*notices, *dict.fromkeys(data.notices))
     data.label_files = tuple(files)
     return data

@@ -11,20 +11,27 @@ from pathlib import Path, PureWindowsPath
 
 from sightword.errors import DataError
 from sightword.io.dataset import Dataset
+from sightword.io.images import read_header
+from sightword.io.labels.doubts import Photo, drawn_on_stored, settle_boxes
 from sightword.io.labels.locate import Finder
 from sightword.io.labels.messages import listing
+from sightword.io.labels.options import Options
 from sightword.io.labels.pages import Labels, Page
 from sightword.io.labels.parsing import reading
-from sightword.io.labels.placement import has_area, place
+from sightword.io.labels.placement import check_stated_size, has_area, place
 
 
-def assemble(labels: Labels, where: Path, skip_missing: bool) -> Dataset:
+def assemble(labels: Labels, where: Path, options: Options) -> Dataset:
     """Find each page's image, put its shapes on it, and tell of all that was left out."""
     if not labels.pages:
         raise DataError(f"{where}: lists no images")
     notes: list[str] = []
-    pairs = _newest(_located(labels.pages, where, skip_missing, notes), notes)
-    placed = [place(page, path) for page, path in pairs]
+    pairs = _newest(_located(labels.pages, where, options.skip_missing, notes), notes)
+    photos = [Photo(page, path, read_header(path)) for page, path in pairs]
+    for photo in photos:
+        check_stated_size(photo)
+    settle_boxes(photos, options)
+    samples = list(map(place, photos, drawn_on_stored(photos, where, options)))
     shapes = [shape for page, _ in pairs for shape in page.shapes]
     solid = list(filter(has_area, shapes))
     counts = {
@@ -37,8 +44,10 @@ def assemble(labels: Labels, where: Path, skip_missing: bool) -> Dataset:
         "{} crowd, difficult or ignore region(s) count as neither object nor background": sum(
             shape.ignore for shape in solid
         ),
-        "{} photo(s) are turned by EXIF, and their labels do not tell which way they were seen; "
-        "took them as upright, which info --sheet lets you check": sum(d for _, d in placed),
+        "counted {} repeated box(es) once": (
+            sum(bool(shape.name) and not shape.ignore for shape in solid)
+            - sum(len(sample.names) for sample in samples)
+        ),
     }
     notes += [text.format(count) for text, count in counts.items() if count]
     spellings: dict[str, list[str]] = {}
@@ -47,7 +56,7 @@ def assemble(labels: Labels, where: Path, skip_missing: bool) -> Dataset:
         spellings.setdefault(key, []).append(repr(name))
     notes += [f"{' and '.join(s)} are different objects" for s in spellings.values() if len(s) > 1]
     notices = [*dict.fromkeys(labels.notices), *(f"{where}: {note}" for note in notes)]
-    return Dataset([sample for sample, _ in placed], labels.category_ids, notices)
+    return Dataset(samples, labels.category_ids, notices)
 
 
 def _stated(page: Page) -> str:

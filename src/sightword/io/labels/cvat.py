@@ -8,11 +8,12 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from sightword.errors import DataError
-from sightword.io.labels import parsing
+from sightword.io.labels import masks, parsing
 from sightword.io.labels.pages import (
     Labels,
     Page,
     Shape,
+    Tool,
     ellipse,
     outlined,
     rectangle,
@@ -36,6 +37,7 @@ def read_cvat(path: Path) -> Labels:
         with parsing.reading(path, parsing.line_of(image)):
             size = parsing.stated_size(image.get("width"), image.get("height"))
             page = Page(path, [parsing.file_name(image.attrib["name"])], size)
+        page.tool = Tool.SHOWS_UPRIGHT_IF_SIZE_AGREES
         page.split = split_named(image.get("subset", ""))
         for element in image:
             if element.tag in _WITHOUT_AREA:
@@ -67,5 +69,7 @@ def _shape(element: Element) -> Shape:
         return outlined(name, [turned(ellipse(centre, radii), angle, centre)], where)
     if element.tag == "mask":
         corner, size = _values(element, "left", "top"), _values(element, "width", "height")
-        return spanned(name, np.array([corner, corner + size]), where)
+        mask = masks.from_runs(element.attrib["rle"].split(","), *size[::-1])
+        box = np.array([*corner, *corner + size])
+        return Shape(name, box, masks.outlines(mask, corner), where=where)
     raise ValueError(f"a <{element.tag}> cannot be read; draw a box or a polygon")

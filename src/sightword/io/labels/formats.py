@@ -79,7 +79,7 @@ READABLE = (COCO, CVAT, LABEL_STUDIO, LABELME, VOC, YOLO, CSV)
 
 _CSV_HEADER = (
     rb'(?i)\A[^{]{0,4000}?(?<![^,;\t|\n\r\xbf])[" ]{0,9}'
-    rb"(x[_ -]?(min|cent..|[01c]|tl)?|cx|center_?x|\w{0,9}box\w{0,9}|xyxy|xywh|left)"
+    rb"(x[_ -]?(min|cent..|[01c]|tl)?|cx|center_?x|\w{0,9}box\w{0,9}|xyxy|xywh|cxcywh|left)"
     rb'( ?\(\w{1,9}\))?[" \xc2\xa0]{0,9}[,;\t|\r\n]'
 )
 
@@ -104,7 +104,7 @@ _SIGNS = (
         (rb"""(?m)^\W{0,9}names["' ]*:(\s*[\[{#]|\s*\n\s*(-|["']?\d))""",),
     ),
     (YOLO, (rb"\A\W{0,99}(#.*\s+)?\d+(\.0*)?([ \t]+-?[\d.][\d.,eE+-]*){4}",)),
-    (CSV, (_CSV_HEADER, rb"\d[\" ]{0,9}[,;\t| ][\" ]{0,9}-?\d")),
+    (CSV, (_CSV_HEADER, rb"\d[\" ]{0,9}[,;\t| ][\" ]{0,9}-?\.?\d")),
     (CSV, (_CSV_HEADER, rb"(?i)\A.{0,999}\by[_ ]?(min|[01]|center)\b")),  # a header alone
     (LabelFormat("Create ML"), (rb'"annotations?"\s*:', rb'"coordinates"\s*:')),
 )

@@ -12,7 +12,16 @@ import numpy as np
 
 from sightword.io.images import is_image_name
 from sightword.io.labels import parsing
-from sightword.io.labels.pages import Labels, Page, Shape, ellipse, outlined, rectangle, turned
+from sightword.io.labels.pages import (
+    Labels,
+    Page,
+    Shape,
+    Tool,
+    ellipse,
+    outlined,
+    rectangle,
+    turned,
+)
 
 
 def read_label_studio(path: Path) -> Labels:
@@ -26,6 +35,7 @@ def read_label_studio(path: Path) -> Labels:
             unlabelled += not done
             for entry in done:
                 page = Page(path, _image_names(task["data"]), time=_time(entry))
+                page.tool = Tool.SHOWS_UPRIGHT
                 _fill(page, entry["result"], f"task {number}")
                 labels.pages.append(page)
     if unlabelled:
@@ -89,7 +99,8 @@ def _shapes(value: dict[str, Any], size: tuple[float, float] | None, where: str)
         raise ValueError("a region's labels must be a list")
     names = dict.fromkeys(parsing.object_name(name) for names in lists for name in names)
     shapes = [outlined(name, [outline], where) for name in names or [""]]
-    if "height" in value and not angle:
-        for shape in shapes:
+    for shape in shapes:
+        shape.stretched = True
+        if "height" in value and not angle:
             shape.polygons = ()
     return shapes

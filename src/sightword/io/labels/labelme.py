@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 
 from sightword.io.labels import parsing
-from sightword.io.labels.pages import Labels, Page, Shape, ellipse, outlined, rectangle, spanned
+from sightword.io.labels.pages import (
+    Labels,
+    Page,
+    Shape,
+    Tool,
+    ellipse,
+    outlined,
+    rectangle,
+    spanned,
+)
 
 _WITHOUT_AREA = ("point", "points", "line", "linestrip")
 
@@ -20,7 +29,9 @@ def read_labelme(path: Path) -> Labels:
         size = parsing.stated_size(document.get("imageWidth"), document.get("imageHeight"))
         images = [parsing.file_name(document["imagePath"]), path.stem]
         entries = list(document["shapes"])
-    page = Page(path, images, size, time=path.stat().st_mtime)
+    page = Page(
+        path, images, size, time=path.stat().st_mtime, tool=Tool.SHOWS_UPRIGHT_IF_SIZE_AGREES
+    )
     if document.get("imageData"):  # read again if needed, so that a large set is not held at once
         page.embedded = lambda: parsing.read_json(path)["imageData"]
     groups: dict[object, list[Shape]] = {}

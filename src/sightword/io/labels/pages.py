@@ -4,20 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 
 import numpy as np
 
 
+class Tool(Enum):
+    UNKNOWN = auto()
+    SHOWS_UPRIGHT = auto()  # whatever size it states
+    SHOWS_UPRIGHT_IF_SIZE_AGREES = auto()  # its old versions showed the stored pixels
+
+
 @dataclass
 class Shape:
-    """A named box as x0, y0, x1, y1, with the polygons that outline it, if any."""
+    """A named box as x0, y0, x1, y1, with the polygons that outline it, if any.
+
+    ``stretched`` says that the page's stated size spans the upright image, even if it is swapped.
+    """
 
     name: str
     box: np.ndarray
     polygons: Sequence[np.ndarray] = ()
     ignore: bool = False
     where: str = ""
+    stretched: bool = False
 
 
 @dataclass
@@ -34,6 +45,8 @@ class Page:
     split : the split that the label file puts the image in.
     time : when it was labelled. Of several such pages for one image, the newest counts.
     embedded : a copy of the image in base64.
+    tool : what the format or the tool says about photos that EXIF turns.
+    raw_boxes : each box is the four numbers of a column that does not say what they mean.
     """
 
     source: Path
@@ -46,6 +59,8 @@ class Page:
     split: str | None = None
     time: float | None = None
     embedded: Callable[[], str] | None = None
+    tool: Tool = Tool.UNKNOWN
+    raw_boxes: bool = False
 
 
 @dataclass

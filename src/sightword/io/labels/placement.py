@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import numpy as np
 
 from sightword.errors import DataError
 from sightword.io.dataset import Sample
-from sightword.io.images import read_header
-from sightword.io.labels.pages import Page, Shape
-from sightword.io.orientation import swaps_axes, upright_boxes, upright_points
+from sightword.io.labels.doubts import Photo
+from sightword.io.labels.pages import Shape
+from sightword.io.orientation import upright_boxes, upright_points
 
 
 def has_area(shape: Shape) -> bool:
@@ -19,21 +17,24 @@ def has_area(shape: Shape) -> bool:
     return bool((high - low > 1e-6 * np.maximum(1, np.abs(high))).all())
 
 
-def place(page: Page, path: Path) -> tuple[Sample, bool]:
-    """The page as a sample, and whether the labels leave it open which way up they were drawn."""
-    size, orientation, _ = read_header(path)
+def check_stated_size(photo: Photo) -> None:
+    stated, (width, height) = photo.page.size, photo.header.size
+    if stated and stated not in (photo.header.size, photo.stored_size):
+        raise DataError(
+            f"{photo.page.source}: says that {photo.path} is {stated[0]:g}x{stated[1]:g}, "
+            f"but it is {width}x{height}; was it resized or turned after labelling?"
+        )
+
+
+def place(photo: Photo, on_stored: bool) -> Sample:
+    """The page as a sample. ``on_stored`` says that its tool ignored the EXIF orientation."""
+    page, path, (size, orientation, _) = photo
     width, height = size
-    seen, turn = page.size or size, 1
-    if seen != size:
-        if seen != (height, width) or not swaps_axes(orientation):
-            raise DataError(
-                f"{page.source}: says that {path} is {seen[0]:g}x{seen[1]:g}, "
-                f"but it is {width}x{height}; was it resized or turned after labelling?"
-            )
-        turn = orientation  # the tool ignored the EXIF orientation and showed the stored pixels
-    scale = np.array(seen if page.relative else (1, 1))
+    seen, turn = (photo.stored_size, orientation) if on_stored else (size, 1)
     names, boxes, polygons, ignore = [], [], [], []
     for shape in filter(has_area, page.shapes):
+        span = (1, 1) if page.relative else page.size if shape.stretched else None
+        scale = np.divide(seen, span or seen)
         box = upright_boxes(shape.box * np.tile(scale, 2), turn, size)[0].astype(np.float32)
         x0, y0, x1, y1 = box.tolist()
         ignored = shape.ignore or not shape.name
@@ -50,6 +51,4 @@ def place(page: Page, path: Path) -> tuple[Sample, bool]:
             boxes.append(box)
             polygons.append([upright_points(part * scale, turn, size) for part in shape.polygons])
     outlines = polygons if any(polygons) else []
-    told = page.size is not None and swaps_axes(orientation) and width != height
-    doubtful = orientation != 1 and bool(names) and not told
-    return Sample(path, names, boxes, outlines, ignore, image_id=page.image_id), doubtful
+    return Sample(path, names, boxes, outlines, ignore, image_id=page.image_id)

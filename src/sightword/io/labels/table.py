@@ -12,6 +12,7 @@ import numpy as np
 from sightword.errors import DataError
 from sightword.io.images import is_image_name
 from sightword.io.labels import parsing
+from sightword.io.labels.doubts import to_corners
 from sightword.io.labels.messages import listing
 from sightword.io.labels.pages import Labels, Page, Shape
 from sightword.io.labels.splits import split_named
@@ -24,26 +25,27 @@ _MOST_TITLE_LINES = 50
 _IMAGE = "filename imagename imagepath filepath imagefile file image img path imageid source"
 _NAME = "classname labelname categoryname class label category object name classid categoryid"
 _LAYOUTS = (
-    ("corners", "xmin ymin xmax ymax"),
-    ("corners", "x0 y0 x1 y1"),
-    ("corners", "x1 y1 x2 y2"),
-    ("corners", "left top right bottom"),
-    ("corners", "xtl ytl xbr ybr"),
+    ("xyxy", "xmin ymin xmax ymax"),
+    ("xyxy", "x0 y0 x1 y1"),
+    ("xyxy", "x1 y1 x2 y2"),
+    ("xyxy", "left top right bottom"),
+    ("xyxy", "xtl ytl xbr ybr"),
     *(
         (kind, f"{place} {size}")
         for size in ("bboxwidth bboxheight", "bboxw bboxh", "w h", "width height")
         for kind, places in (
-            ("centre", ("xcenter ycenter", "centerx centery", "xcentre ycentre", "cx cy", "xc yc")),
-            ("size", ("xmin ymin", "x0 y0", "x1 y1", "left top", "bboxx bboxy", "x y")),
+            ("cxcywh", ("xcenter ycenter", "centerx centery", "xcentre ycentre", "cx cy", "xc yc")),
+            ("xywh", ("xmin ymin", "x0 y0", "x1 y1", "left top", "bboxx bboxy", "x y")),
         )
         for place in places
     ),
-    ("corners", "xyxy"),
-    ("corners", "bboxxyxy"),
-    ("size", "xywh"),
-    ("size", "bboxxywh"),
-    ("either", "bbox"),
-    ("either", "box"),
+    ("xyxy", "xyxy"),
+    ("xyxy", "bboxxyxy"),
+    ("xywh", "xywh"),
+    ("xywh", "bboxxywh"),
+    ("cxcywh", "cxcywh"),
+    ("unsaid", "bbox"),
+    ("unsaid", "box"),
 )
 
 
@@ -168,22 +170,14 @@ def _to_corners(path: Path, labels: Labels, kind: str, columns: list[str]) -> No
     shapes = [shape for page in labels.pages for shape in page.shapes]
     values = np.array([shape.box for shape in shapes]).reshape(-1, 4)
     relative = bool((values < 1.5).all() and (values % 1).any())
-    if relative and kind == "size" and columns[0] == "x":
+    if relative and kind == "xywh" and columns[0] == "x":
         raise DataError(
             f"{path}: x and y may be a box's centre or its corner; "
             "head them x_center and y_center, or xmin and ymin"
         )
-    if kind == "either":
-        kind = "corners" if (values[:, 2:] > values[:, :2]).all() else "size"
-        taken = "x0, y0, x1, y1" if kind == "corners" else "x, y, width, height"
-        labels.notices.append(
-            f"{path}: took {columns[0]} as {taken}; head it xyxy or xywh to say which it is"
-        )
-    for shape in shapes:
-        first, second = shape.box.reshape(2, 2)
-        first = first - second / 2 if kind == "centre" else first
-        shape.box = np.array([*first, *(second if kind == "corners" else first + second)])
+    for page in labels.pages:
+        page.relative, page.raw_boxes = relative, kind == "unsaid"
+    for shape in shapes if kind != "unsaid" else ():
+        shape.box = to_corners(shape.box, kind)
         if (shape.box[2:] < shape.box[:2]).any():
             raise DataError(f"{path}: {shape.where}: the box has a negative width or height")
-    for page in labels.pages:
-        page.relative = relative

@@ -14,13 +14,18 @@ import numpy as np
 
 from sightword.io.atomic import atomic_write
 from sightword.io.dataset import Dataset, Sample
-from sightword.io.images import image_size, write_image
+from sightword.io.images import image_size, read_header, write_image
 from sightword.io.text import printable
+
+_PORTABLE = (".jpg", ".jpeg", ".png")
+_LOSSLESS = (".png", ".tif", ".tiff", ".bmp", ".gif", ".ppm", ".pgm")
 
 
 def write_coco(path: str | os.PathLike[str], data: Dataset, names: Iterable[str] = ()) -> None:
-    """Write one COCO file atomically, with image paths relative to it.
+    """Write one COCO file atomically.
 
+    Images are named from the folder that holds them all, as labelling tools match them. That
+    folder, relative to the file, is ``info.image_folder``.
     The data set's own ids are kept. ``names`` are more categories, which need have no box.
     """
     ids = dict(data.category_ids)
@@ -31,12 +36,17 @@ def write_coco(path: str | os.PathLike[str], data: Dataset, names: Iterable[str]
     if None in image_ids or len(set(image_ids)) < len(image_ids):
         image_ids = list(range(1, len(data) + 1))
     home = Path(path).parent.resolve()
+    files = [
+        sample.path or _copy_image(sample, home / f"{Path(path).stem}-images", str(number))
+        for number, sample in enumerate(data, 1)
+    ]
+    files = [file.parent.resolve() / file.name for file in files]
+    folder = _common_folder(files) or home
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
-    for image_id, sample in zip(image_ids, data, strict=True):
-        file = sample.path or _copy_image(sample, home / f"{Path(path).stem}-images", str(image_id))
+    for image_id, sample, file in zip(image_ids, data, files, strict=True):
         width, height = image_size(file)
-        name = _relative(file.parent.resolve() / file.name, home)
+        name = _relative(file, folder)
         images.append({"id": image_id, "file_name": name, "width": width, "height": height})
         outlines = sample.polygons or [()] * len(sample.names)
         rows = zip(sample.names, sample.xyxy, outlines, strict=True)
@@ -47,11 +57,12 @@ def write_coco(path: str | os.PathLike[str], data: Dataset, names: Iterable[str]
     categories = [{"id": number, "name": name} for name, number in ids.items()]
     with atomic_write(path, "w") as stream:
         document = {"images": images, "annotations": annotations, "categories": categories}
-        json.dump({"info": {}} | document, stream)
+        info = {"contributor": "Sightword", "image_folder": _relative(folder, home)}
+        json.dump({"info": info, "licenses": []} | document, stream)
 
 
 def write_yolo(folder: str | os.PathLike[str], data: Dataset, names: Iterable[str] = ()) -> None:
-    """Write ``data.yaml``, ``labels/`` and, since YOLO pairs files by path, copies in ``images/``.
+    """Write ``data.yaml``, ``classes.txt``, ``labels/``, and copies of the images in ``images/``.
 
     Only boxes are written, cut to the image. Classes are numbered in the order of ``names``.
     """
@@ -71,21 +82,32 @@ def write_yolo(folder: str | os.PathLike[str], data: Dataset, names: Iterable[st
         with atomic_write(folder / "labels" / f"{stem}.txt", "w") as stream:
             for name, row in zip(sample.names, rows, strict=True):
                 print(numbers[name], *(f"{value:.6f}" for value in row), file=stream)
-    with atomic_write(folder / "labels" / "classes.txt", "w") as stream:
-        stream.writelines(f"{printable(name)}\n" for name in numbers)
+    for home in (folder, folder / "labels"):  # for Label Studio, and for labelImg
+        with atomic_write(home / "classes.txt", "w") as stream:
+            stream.writelines(f"{printable(name)}\n" for name in numbers)
     with atomic_write(folder / "data.yaml", "w") as stream:
         config = {"train": "images", "val": "images", "names": dict(enumerate(numbers))}
         yaml.safe_dump(config, stream, allow_unicode=True, sort_keys=False)
 
 
 def _copy_image(sample: Sample, folder: Path, stem: str) -> Path:
-    if sample.path is None:
-        write_image(copy := folder / f"{stem}.png", sample.read())
-        return copy
-    copy = folder / f"{stem}{sample.path.suffix}"
-    with sample.path.open("rb") as source, atomic_write(copy) as stream:
-        shutil.copyfileobj(source, stream)
+    """An upright JPEG or PNG, with a lower-case extension: all tools agree on those."""
+    suffix = sample.path.suffix.lower() if sample.path else ".png"
+    if sample.path and suffix in _PORTABLE and read_header(sample.path).orientation == 1:
+        copy = folder / f"{stem}{suffix}"
+        with sample.path.open("rb") as source, atomic_write(copy) as stream:
+            shutil.copyfileobj(source, stream)
+    else:
+        copy = folder / f"{stem}{'.png' if suffix in _LOSSLESS else '.jpg'}"
+        write_image(copy, sample.read())
     return copy
+
+
+def _common_folder(files: list[Path]) -> Path | None:
+    try:
+        return Path(os.path.commonpath([file.parent for file in files]))
+    except ValueError:  # none, or on several drives
+        return None
 
 
 def _relative(image: Path, home: Path) -> str:

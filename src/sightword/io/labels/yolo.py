@@ -16,10 +16,11 @@ from sightword.io.images import list_images
 from sightword.io.labels import parsing
 from sightword.io.labels.locate import Finder
 from sightword.io.labels.messages import listing
-from sightword.io.labels.pages import Labels, Page, Part, Shape, outlined
+from sightword.io.labels.pages import Labels, Page, Part, Shape, Tool, outlined
 from sightword.io.labels.splits import split_of_folder
 
-_NAME_FILES = ("classes.txt", "data.yaml", "dataset.yaml", "data.yml", "*.names", "*.labels")
+_CONFIGS = ("data.yaml", "dataset.yaml", "data.yml")
+_NAME_FILES = ("classes.txt", *_CONFIGS, "*.names", "*.labels")
 _MOST_OVERHANG = 1
 
 
@@ -55,9 +56,10 @@ def _read_loose(texts: Sequence[Path], known: Collection[Path], config: Path | N
     texts = [t for t in texts if t in known or finder.find(t, [t.stem]) is not None]
     if not texts:
         return Labels()
+    pose = _pose_length(config or _names_file(texts[0].parent, _CONFIGS))
     config = config or _names_file(texts[0].parent)
     names = _names(config) if config else None
-    labels = Labels([_page(text, [text.stem], names) for text in texts], _ids(names))
+    labels = Labels([_page(text, [text.stem], names, pose) for text in texts], _ids(names))
     if names is None:
         labels.notices.append(
             f"{texts[0].parent}: no data.yaml or classes.txt, so objects are named by number"
@@ -65,10 +67,10 @@ def _read_loose(texts: Sequence[Path], known: Collection[Path], config: Path | N
     return labels
 
 
-def _names_file(folder: Path) -> Path | None:
+def _names_file(folder: Path, patterns: Sequence[str] = _NAME_FILES) -> Path | None:
     folder = Path(os.path.abspath(folder))  # noqa: PTH100 (links must stay as they are)
     for home in [folder, *folder.parents][:3]:
-        for pattern in _NAME_FILES:
+        for pattern in patterns:
             for path in sorted(home.glob(pattern)):
                 if not path.name.startswith("."):
                     return path
@@ -89,6 +91,15 @@ def _names(path: Path) -> dict[int, str]:
         if isinstance(stated, str) or not pairs or not all(isinstance(n, str) for _, n in pairs):
             raise ValueError("expected a list of names, or a name for each number")
         return {int(number): parsing.object_name(name) for number, name in pairs}
+
+
+def _pose_length(config: Path | None) -> int | None:
+    """How many numbers of keypoints follow each box, if the set says so."""
+    if config is None or not (stated := parsing.read_yaml(config).get("kpt_shape")):
+        return None
+    with parsing.reading(config, "kpt_shape"):
+        count, numbers = map(int, stated)
+    return count * numbers
 
 
 def _ids(names: dict[int, str] | None) -> dict[str, int]:
@@ -140,7 +151,7 @@ def _label_path(path: Path) -> Path:
 
 
 def _read_split(config: Path, base: str, entries: list[str]) -> Labels:
-    names, finder = _names(config), Finder()
+    names, pose, finder = _names(config), _pose_length(config), Finder()
     labels, bare = Labels(category_ids=_ids(names)), 0
     for entry in entries:
         place, images, texts = _resolve(config, base, entry), [], []
@@ -158,10 +169,10 @@ def _read_split(config: Path, base: str, entries: list[str]) -> Labels:
         for image, text in paired.items():
             exists = text.is_file()
             bare += not exists
-            labels.pages.append(_page(text, image, names) if exists else Page(config, image))
+            labels.pages.append(_page(text, image, names, pose) if exists else Page(config, image))
         for text in sorted(set(texts) - set(paired.values())):
             if text.suffix.lower() == ".txt" and _starts_with_number(text):
-                labels.pages.append(_page(text, [text.stem], names))
+                labels.pages.append(_page(text, [text.stem], names, pose))
     if bare:
         labels.notices.append(f"{config}: {bare} image(s) have no label file, so are background")
     return labels
@@ -173,16 +184,18 @@ def _starts_with_number(path: Path) -> bool:
     )
 
 
-def _page(path: Path, images: Sequence[str] | Path, names: dict[int, str] | None) -> Page:
-    page = Page(path, images, relative=True, time=path.stat().st_mtime)
+def _page(
+    path: Path, images: Sequence[str] | Path, names: dict[int, str] | None, pose: int | None
+) -> Page:
+    page = Page(path, images, relative=True, time=path.stat().st_mtime, tool=Tool.SHOWS_UPRIGHT)
     for number, line in enumerate(parsing.read_text(path).splitlines(), 1):
         if fields := line.partition("#")[0].strip("\x1a").split():
             with parsing.reading(path, f"line {number}"):
-                page.shapes.append(_shape(fields, names, f"line {number}"))
+                page.shapes.append(_shape(fields, names, pose, f"line {number}"))
     return page
 
 
-def _shape(fields: list[str], names: dict[int, str] | None, where: str) -> Shape:
+def _shape(fields: list[str], names: dict[int, str] | None, pose: int | None, where: str) -> Shape:
     # Spaces part the fields, so a comma can only be a decimal mark.
     row = parsing.numbers([field.replace(",", ".") for field in fields], "a class and a box")
     number, values = int(row[0]), row[1:]
@@ -190,6 +203,10 @@ def _shape(fields: list[str], names: dict[int, str] | None, where: str) -> Shape
         raise ValueError(f"class {fields[0]} is not among the names")
     if len(values) < 4:
         raise ValueError("expected a class, then a box (x, y, width, height) or a polygon")
+    if pose and len(values) - 4 not in (0, pose, pose + 1):
+        raise ValueError(f"kpt_shape asks for {pose} numbers after the box, not {len(values) - 4}")
+    if pose or _are_keypoints(values[4:]):
+        values = values[:4]
     values = values[: len(values) // 2 * 2] if len(values) in (5, 9) else values  # a confidence
     if (np.abs(values - 0.5) > 0.5 + _MOST_OVERHANG).any():
         raise ValueError("coordinates must be fractions of the image, from 0 to 1")
@@ -200,3 +217,10 @@ def _shape(fields: list[str], names: dict[int, str] | None, where: str) -> Shape
         raise ValueError("the box has a negative size")
     centre, half = values[:2], values[2:] / 2
     return Shape(name, np.array([*centre - half, *centre + half]), where=where)
+
+
+def _are_keypoints(values: np.ndarray) -> bool:
+    """Triples of x, y and a visibility of 0, 1 or 2, which no polygon could be."""
+    if len(values) % 3 or not np.isin(values[2::3], (0, 1, 2)).all():
+        return False
+    return bool(len(values) % 2 or 2 in values[2::3] or not values.any())
