@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from sightword.errors import ImageError, OutputError
-from sightword.io.sources import expand_sources, picture_paths, refuse_overwrite
+from sightword.io.outputs import refuse_overwrite
+from sightword.io.sources import expand_sources, picture_paths
 
 
 @pytest.fixture(autouse=True)

@@ -14,6 +14,8 @@ from sightword.detections import Detections
 from sightword.detector import Detector
 from sightword.drawing import draw_detections
 from sightword.io.images import read_image, write_image
+from sightword.io.output_kinds import DRAWING
+from sightword.io.outputs import Output
 
 
 @dataclass
@@ -29,7 +31,7 @@ class Detecting:
         image = read_image(item.path)
         found = self.detect(image)
         if item.picture:
-            write_image(item.picture, draw_detections(image, found))
+            write_image(Output(item.picture, DRAWING), draw_detections(image, found))
         arrays = found.xyxy, found.scores, found.angles, found.outlines
         numbers = [(array.tolist(), array.dtype.name) for array in arrays]
         return json.dumps([numbers, found.names.tolist(), [*map(int, found.image_size)]]).encode()

@@ -20,11 +20,12 @@ def demo(
     threads: options.Threads = None,
 ) -> None:
     """Make sample scenes, learn their objects, find them in new scenes and draw the result."""
+    from sightword.demo.folder import demo_folder
     from sightword.demo.run import MODEL_NAME, run_demo
 
     say("Drawing objects and learning them. The first run also compiles, which takes longer.")
-    with progress_bars() as progress:
-        result = run_demo(output, preset, seed, progress)
+    with demo_folder(output) as draft, progress_bars() as progress:
+        result = run_demo(draft, preset, seed, progress)
     print(
         f"Found {result.recall:.0%} of the objects in {len(result.data)} new scenes; "
         f"{result.precision:.0%} of the detections were right (AP50 {result.ap50:.2f})."

@@ -1,9 +1,8 @@
 """``detect``."""
 
 import sys
-from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import IO, Annotated, Literal
 
 import typer
 
@@ -60,18 +59,21 @@ def detect(
     from sightword.batches.detecting import Detecting
     from sightword.batches.runner import Workers, run_batch
     from sightword.batches.task import Item
-    from sightword.cli.searching import Search, results_file
+    from sightword.cli.results_file import results_to
+    from sightword.cli.searching import Search
     from sightword.io.labels import load_listing
+    from sightword.io.output_kinds import DETECTIONS
+    from sightword.io.outputs import claim
     from sightword.io.prelabels import Prelabels
-    from sightword.io.results import result_writer
-    from sightword.io.sources import Live, is_video, picture_paths, refuse_overwrite, sort_sources
+    from sightword.io.results import ResultWriter, result_writer
+    from sightword.io.sources import Live, is_video, picture_paths, sort_sources
 
     # What would fail for every source fails once, before anything is written.
     if public_name(model) != model:
         raise SettingError(f"{public_name(model)}: the model must come first, and be a file")
     if count and format == "coco":
         raise SettingError("COCO results cannot hold counts; use table, jsonl or csv")
-    detector, named = sightword.Detector.load(model), sort_sources(sources)
+    detector, named = sightword.Detector.load(model), sort_sources(sources, draw)
     workers = Workers(jobs, scheduler, threads)
     if resolution is not None:
         detector.settings.changed({"resolution": resolution})
@@ -94,13 +96,17 @@ def detect(
     if has_video and (jobs is not None or scheduler):
         batch_options.note("only images are shared between workers; video runs in this process")
     truth = options.noted(load_listing(ids_from, held_out=True)) if ids_from else None
-    pictures = dict(zip(everything, picture_paths(everything, draw), strict=True)) if draw else {}
-    if output:
-        refuse_overwrite(output, [model, *named.files, *filter(None, [ids_from])])
-        if output.absolute() in (picture.absolute() for picture in pictures.values()):
-            raise SettingError(f"{output}: --draw writes a file of that name too")
+    drawings = picture_paths(everything, draw, batch_options.note) if draw else []
+    pictures = dict(zip(everything, drawings, strict=False))
+    inputs = [Path(model), *named.files, *(truth.label_files if truth else ())]
+    results = claim(output, DETECTIONS, inputs) if output else None
+    if output and output.resolve() in (picture.resolve() for picture in drawings):
+        raise SettingError(f"{output}: --draw writes a file of that name too")
     if draw:
         _make_folder(draw)
+
+    def make_writer(file: IO[str]) -> ResultWriter:
+        return result_writer(format, file, detector.names, truth, count, track)
 
     task = Detecting(detector, min_score, resolution)
     search = Search(task, named, pictures, track, reconnect, prelabels)
@@ -110,9 +116,8 @@ def detect(
         run_batch(task, items, workers, output, batch_options.note) as batch,
     ):
         with (
-            results_file(output, growing=has_video) as file,
             progress_bars(bool(output) or not sys.stdout.isatty()) as progress,
-            closing(result_writer(format, file, detector.names, truth, count, track)) as writer,
+            results_to(results, has_video, make_writer) as writer,
         ):
             search.run(batch.outcomes, writer, interrupts, progress)
         if interrupts.status:

@@ -38,16 +38,16 @@ def evaluate(
     threads: options.Threads = None,
 ) -> None:
     """Measure a model on labelled photos that it was not trained on."""
-    from sightword.io.sources import refuse_overwrite
+    from sightword.io.output_kinds import REPORT
+    from sightword.io.outputs import claim
 
     detector = sightword.Detector.load(model)
     labelled = options.load_data([data], split, skip_missing, orientation, bbox, held_out=True)
-    if report:
-        refuse_overwrite(report, [model, data, *labelled.files])
+    page = claim(report, REPORT, [model, *labelled.files]) if report else None
     with progress_bars() as progress:
         result = sightword.evaluate(detector, labelled, resolution=resolution, progress=progress)
-    if report:
-        result.save_report(report, f"{model.name} on {data.absolute().name}")
+    if page:
+        result.save_report(page, f"{model.name} on {data.absolute().name}")
         say(f"Wrote {report}")
     if result.unknown:
         say(f"note: the model does not know {', '.join(result.unknown)}; they count as missed")

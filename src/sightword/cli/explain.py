@@ -26,10 +26,11 @@ def explain(
 ) -> None:
     """Draw the features that voted for each detection, and each object's vote map."""
     from sightword.io.images import write_image
-    from sightword.io.sources import refuse_overwrite
+    from sightword.io.output_kinds import DRAWING
+    from sightword.io.outputs import claim
 
-    refuse_overwrite(output, [model, image])
+    drawing = claim(output, DRAWING, [model, image])
     detector = sightword.Detector.load(model)
     picture = detector.explain(image, min_score, objects=objects or (), resolution=resolution)
-    write_image(output, picture)
+    write_image(drawing, picture)
     say(f"Wrote {output}.")

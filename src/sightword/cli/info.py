@@ -69,12 +69,12 @@ def _data_facts(
     bbox: str | None,
 ) -> dict[str, Any]:
     from sightword.io.images import write_image
+    from sightword.io.output_kinds import DRAWING
+    from sightword.io.outputs import claim
     from sightword.io.overview import contact_sheet, summarise
-    from sightword.io.sources import refuse_overwrite
 
     data = options.load_data([path], split, skip_missing, orientation, bbox)
     if sheet:
-        refuse_overwrite(sheet, [path, *data.files])
-        write_image(sheet, contact_sheet(data))
+        write_image(claim(sheet, DRAWING, data.files), contact_sheet(data))
         say(f"Wrote {sheet}")
     return summarise(data)

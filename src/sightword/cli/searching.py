@@ -1,11 +1,9 @@
 """The work of ``detect``: go through the sources, and write each result as it comes."""
 
-import sys
-from collections.abc import Generator, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
 
 from sightword.batches.detecting import Detecting
 from sightword.batches.task import Outcome
@@ -13,7 +11,6 @@ from sightword.cli.batch_options import note
 from sightword.cli.console import complain
 from sightword.cli.interrupts import Interrupts
 from sightword.errors import OutputError, SightwordError
-from sightword.io.atomic import atomic_write
 from sightword.io.prelabels import Prelabels
 from sightword.io.results import ResultWriter
 from sightword.io.sources import Live, Sources, is_video
@@ -38,7 +35,7 @@ class Search:
     def run(
         self,
         outcomes: Iterator[Outcome],
-        writer: ResultWriter,
+        writer: Callable[[], ResultWriter],
         interrupts: Interrupts,
         progress: Progress,
     ) -> None:
@@ -48,7 +45,7 @@ class Search:
             events = ending.enter_context(closing(self._events(outcomes, progress)))
             for event in interrupts.until_stopped(events):
                 if isinstance(event, Sighting):
-                    self._write_frame(event, writer, progress)
+                    self._write_frame(event, writer(), progress)
                 elif isinstance(event, Ending):
                     if event.error:
                         self._report(event.error)
@@ -57,7 +54,7 @@ class Search:
                     self._report(event[1])
                 else:
                     found = self.task.decode(event[1])
-                    writer.write(str(event[0]), found)
+                    writer().write(str(event[0]), found)
                     if self.labels:
                         self.labels.add(event[0], found)
 
@@ -106,20 +103,3 @@ class Search:
     def _report(self, error: SightwordError) -> None:
         complain(error)
         self.failed = True
-
-
-@contextmanager
-def results_file(output: Path | None, growing: bool) -> Iterator[IO[str]]:
-    """Standard output, or a file. One that is ``growing`` can be read while it is written."""
-    if output is None:
-        yield sys.stdout
-    elif not growing:
-        with atomic_write(output, "w") as file:
-            yield file
-    else:
-        try:
-            output.parent.mkdir(parents=True, exist_ok=True)
-            with output.open("w", encoding="utf-8", newline="") as file:
-                yield file
-        except OSError as error:
-            raise OutputError(f"{output}: cannot write: {error.strerror or error}") from error

@@ -61,7 +61,8 @@ def train(
 ) -> None:
     """Learn objects from labelled photos, and write a model."""
     from sightword.io.atomic import locked
-    from sightword.io.sources import refuse_overwrite
+    from sightword.io.output_kinds import DETECTOR
+    from sightword.io.outputs import claim
 
     settings = _paper_settings(bin_size or [], scales)
     if resolution is not None:
@@ -71,19 +72,18 @@ def train(
     if effort is not None:
         settings["effort"] = effort
     detector = sightword.Detector(preset, seed, **settings)
+    model = claim(output, DETECTOR, data)
     labelled = options.load_data(data, split, skip_missing, orientation, bbox)
     words_from = (
         options.load_data([vocabulary], None, skip_missing, orientation, bbox)
         if vocabulary
         else None
     )
-    images = [sample.path for sample in [*labelled, *(words_from or ())] if sample.path]
-    refuse_overwrite(output, [*data, *filter(None, [vocabulary]), *images, *labelled.label_files])
     started = time.perf_counter()
     with locked(output):
         with progress_bars() as progress:
             detector.fit(labelled, vocabulary=words_from, weights=weights, progress=progress)
-        detector.save(output)
+        detector.save(model)
     _report(detector, labelled.names, len(labelled), started, output)
 
 

@@ -11,7 +11,6 @@ from sightword.demo.poster import draw_poster
 from sightword.demo.scenes import Scene, compose_scene
 from sightword.detector import Detector
 from sightword.drawing import draw_detections
-from sightword.errors import OutputError
 from sightword.evaluation.metrics import Evaluation, evaluate
 from sightword.io.atomic import atomic_write
 from sightword.io.dataset import Dataset
@@ -21,8 +20,6 @@ from sightword.progress import Progress, tracked
 from sightword.voting.candidates import THRESHOLD
 
 MODEL_NAME = "demo.sightword"
-_MARKER = ".sightword-demo"
-_OUTPUTS = ("objects", "train", "train.json", "test", "test.json", "found", "demo.jpg", MODEL_NAME)
 _TEST_SCENES = 12
 _PAPER_SCENES, _PAPER_TURN = 120, 12  # the paper's method learns each viewpoint from many scenes
 
@@ -30,7 +27,6 @@ _PAPER_SCENES, _PAPER_TURN = 120, 12  # the paper's method learns each viewpoint
 def run_demo(folder: Path, preset: str, seed: int, progress: Progress) -> Evaluation:
     """Write scenes, labels, a model and pictures into a folder, and return the test figures."""
     detector = Detector(preset, seed)
-    _claim(folder)
     objects, rng = draw_objects(), np.random.default_rng(seed)
     if preset == "paper":
         lesson = f"Taught from {_PAPER_SCENES} labelled scenes of these objects"
@@ -95,13 +91,3 @@ def _turned_scenes(
     for number in range(count):
         shown = np.roll(names, -5 * number)[:5].tolist()
         yield compose_scene(objects, [*shown, shown[rng.integers(5)]], rng, scales=(0.5, 0.85))
-
-
-def _claim(folder: Path) -> None:
-    """Refuse to write over files that an earlier demo did not make."""
-    if not (folder / _MARKER).exists():
-        for name in _OUTPUTS:
-            if (folder / name).exists():
-                raise OutputError(f"{folder / name}: already exists; give the demo another folder")
-    with atomic_write(folder / _MARKER, "w") as file:
-        file.write("Made by `sightword demo`, which may overwrite this folder's files.\n")

@@ -13,7 +13,7 @@ from sightword.evaluation.figures import Figures
 from sightword.evaluation.report.page import render
 from sightword.io.atomic import atomic_write
 from sightword.io.dataset import Dataset
-from sightword.io.sources import refuse_overwrite
+from sightword.io.outputs import refuse_overwrite
 from sightword.progress import Progress, silent, tracked
 
 if TYPE_CHECKING:

@@ -6,12 +6,17 @@ import os
 import secrets
 import shutil
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, Literal
 
 from sightword.errors import OutputError
+from sightword.io.output_kinds import Kind
+from sightword.io.outputs import Output, refusal
+
+DRAFT_PREFIX = ".sightword-"
 
 
 @contextmanager
@@ -21,7 +26,9 @@ def atomic_write(
     """Open a stream whose content replaces ``path`` only if the block ends without an error.
 
     Missing folders are made. Mode ``"w"`` writes UTF-8. An ``OSError`` becomes an `OutputError`.
+    An `Output` gets its kind's mark, and replaces only a file of that kind.
     """
+    output = path if isinstance(path, Output) else None
     path = Path(path)
     text: dict[str, Any] = {"encoding": "utf-8", "newline": ""} if mode == "w" else {}
     try:
@@ -35,7 +42,7 @@ def atomic_write(
             raise OutputError(f"{path}: cannot write: the file is read-only")
         if not target.parent.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
-        temporary = target.with_name(f".sightword-{secrets.token_hex(8)}.tmp")
+        temporary = target.with_name(f"{DRAFT_PREFIX}{secrets.token_hex(8)}.tmp")
         # Not tempfile: its files are private, whatever the umask.
         stream = temporary.open(mode.replace("w", "x"), **text)
         try:
@@ -43,13 +50,52 @@ def atomic_write(
                 if target.exists():
                     shutil.copymode(target, temporary)
                 yield stream
+                if output and output.kind.mark:
+                    stream.seek(0, os.SEEK_END)
+                    stream.write(output.kind.mark)
                 stream.flush()
                 os.fsync(stream.fileno())
+            if output:
+                output.check()
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise OutputError(f"{path}: cannot write: {error.strerror or error}") from error
+
+
+@contextmanager
+def atomic_folder(folder: Path, kind: Kind) -> Iterator[Path]:
+    """Give a hidden folder, whose content goes into ``folder`` only if the block ends well.
+
+    If any of it would replace a file that is not of the ``kind``, nothing is moved.
+    """
+    try:
+        target = Path(os.path.realpath(folder))
+        home = target if target.exists() else target.parent  # the folder may be a disk of its own
+        home.mkdir(parents=True, exist_ok=True)
+        draft = home / f"{DRAFT_PREFIX}{zlib.crc32(os.fsencode(target.name)):08x}"
+        with _lock_file(draft.with_suffix(".lock")):
+            shutil.rmtree(draft, ignore_errors=True)  # what a killed run left
+            draft.mkdir()
+            try:
+                yield draft
+                for new, place in list(_moves(draft, target, kind)):
+                    shutil.move(new, place)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
+    except OSError as error:
+        raise OutputError(f"{folder}: cannot write: {error.strerror or error}") from error
+
+
+def _moves(new: Path, place: Path, kind: Kind) -> Iterator[tuple[Path, Path]]:
+    if new.is_dir() and place.is_dir():
+        for entry in sorted(new.iterdir()):
+            yield from _moves(entry, place / entry.name, kind)
+    elif not place.exists() or (new.is_file() and place.is_file() and kind.recognises(place)):
+        yield new, place
+    else:
+        raise refusal(place, kind)
 
 
 @contextmanager

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sightword.detections import Detections
-from sightword.errors import OutputError
+from sightword.io.atomic import DRAFT_PREFIX, atomic_folder
 from sightword.io.dataset import Dataset, Sample
 from sightword.io.labels.writing import write_coco, write_yolo
+from sightword.io.output_kinds import LABELS
+from sightword.io.outputs import Output, refusal
 
 
 class Prelabels:
@@ -16,9 +18,8 @@ class Prelabels:
 
     def __init__(self, target: Path, names: Sequence[str]) -> None:
         self._is_coco = target.suffix.lower() == ".json"
-        # What is there may be hours of corrections.
-        if target.exists() and (self._is_coco or not target.is_dir() or any(target.iterdir())):
-            raise OutputError(f"{target}: already exists, and labels are never overwritten")
+        if target.exists() and (self._is_coco or not _is_empty_folder(target)):
+            raise refusal(target, LABELS)
         self._target, self._names = target, names
         self._samples: list[Sample] = []
 
@@ -26,6 +27,15 @@ class Prelabels:
         self._samples.append(Sample(image, found.names.tolist(), found.xyxy))
 
     def save(self) -> None:
-        if self._samples:
-            write = write_coco if self._is_coco else write_yolo
-            write(self._target, Dataset(self._samples), self._names)
+        if not self._samples:
+            return
+        data = Dataset(self._samples)
+        if self._is_coco:
+            write_coco(Output(self._target, LABELS), data, self._names)
+        else:
+            with atomic_folder(self._target, LABELS) as draft:
+                write_yolo(draft, data, self._names)
+
+
+def _is_empty_folder(path: Path) -> bool:
+    return path.is_dir() and all(entry.name.startswith(DRAFT_PREFIX) for entry in path.iterdir())

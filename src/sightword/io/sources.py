@@ -6,14 +6,16 @@ import glob
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sightword.errors import ImageError, OutputError, SightwordError
+from sightword.errors import ImageError, SightwordError
 from sightword.io.addresses import camera_number, is_address, public_name
 from sightword.io.files import list_files
 from sightword.io.images import WRITABLE_SUFFIXES, is_image_name
+from sightword.io.output_kinds import DRAWING
+from sightword.io.outputs import Output
 
 VIDEO_SUFFIXES = frozenset(
     {".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".flv", ".ogv"}
@@ -42,8 +44,11 @@ def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES
 
 
-def sort_sources(sources: Sequence[str]) -> Sources:
-    """As `expand_sources`, with video files, cameras and streams too."""
+def sort_sources(sources: Sequence[str], draw: Path | None = None) -> Sources:
+    """As `expand_sources`, with video files, cameras and streams too.
+
+    Drawings in the ``draw`` folder are passed over even when named, as a shell's pattern does.
+    """
     found = Sources()
     uses: Counter[str] = Counter()
     for source in dict.fromkeys(sources):
@@ -59,21 +64,30 @@ def sort_sources(sources: Sequence[str]) -> Sources:
                 found.files += _expand(source, _is_image_or_video, "images or videos")
             except SightwordError as error:
                 found.errors.append(error)
-    found.files, found.live = list(dict.fromkeys(found.files)), list(dict.fromkeys(found.live))
+    named = {Path(source) for source in sources}
+    if draw:
+        home = os.path.realpath(draw)
+        named = {path for path in named if os.path.realpath(path.parent) != home}
+    found.files, found.live = _originals(found.files, named), list(dict.fromkeys(found.live))
     return found
 
 
 def expand_sources(sources: Sequence[str]) -> list[Path]:
     """The image files that files, folders (with their subfolders) and globs name, each once.
 
-    A missing file stays in the list, so that it fails alone when it is read.
+    A missing file stays in the list, so that it fails alone when it is read. Sightword's own
+    drawings are passed over, unless they are named one by one or there is nothing else.
     """
-    named = (_expand(source, is_image_name, "images") for source in sources)
-    return list(dict.fromkeys(path for paths in named for path in paths))
+    files = [path for source in sources for path in _expand(source, is_image_name, "images")]
+    return _originals(files, set(map(Path, sources)))
 
 
-def picture_paths(inputs: Sequence[Path | Live], folder: str | os.PathLike[str]) -> list[Path]:
-    """One output path in ``folder`` per input, none of them an input or the same as another.
+def picture_paths(
+    inputs: Sequence[Path | Live],
+    folder: str | os.PathLike[str],
+    notify: Callable[[str], None] = lambda message: None,
+) -> list[Path]:
+    """A path in ``folder`` for each input's drawing: no input, no user's file and no other's.
 
     A picture keeps its input's name where it can. Inputs that share a name get their folder's
     name in front; a name that is still taken gets ``-found``, then a number. Videos are MP4.
@@ -82,34 +96,37 @@ def picture_paths(inputs: Sequence[Path | Live], folder: str | os.PathLike[str])
     taken = {os.path.realpath(path).casefold() for path in inputs if isinstance(path, Path)}
     names = list(map(_picture_name, inputs))
     uses = Counter(name.casefold() for name in names)
-    outputs = []
+    outputs, spared = [], []
     for path, name in zip(inputs, names, strict=True):
         home = path.absolute().parent.name.lstrip(".") if isinstance(path, Path) else ""
         wanted = Path(folder, f"{home}-{name}" if home and uses[name.casefold()] > 1 else name)
         output, attempt = wanted, 0
-        while (key := os.path.realpath(output).casefold()) in taken:
+        while (key := os.path.realpath(output).casefold()) in taken or not _is_free(output):
+            if key not in taken:
+                spared.append(output)
             attempt += 1
             output = wanted.with_stem(f"{wanted.stem}-found{attempt if attempt > 1 else ''}")
         taken.add(key)
         outputs.append(output)
+    if spared:
+        notify(f"kept {len(spared)} file(s) such as {spared[0]}; new drawings get -found names")
     return outputs
 
 
-def refuse_overwrite(
-    output: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str]]
-) -> None:
-    """Raise `OutputError` if a file to be written is one of the inputs, under any name."""
-    target = _identity(output)
-    if target is not None and any(_identity(path) == target for path in inputs):
-        raise OutputError(f"{output}: is also an input; choose another name for the output")
+def _is_free(picture: Path) -> bool:
+    return Output(picture, DRAWING).is_free()
 
 
-def _identity(path: str | os.PathLike[str]) -> tuple[int, int] | None:
+def _originals(files: list[Path], named: set[Path]) -> list[Path]:
+    files = list(dict.fromkeys(files))
+    return [path for path in files if path in named or not _is_drawing(path)] or files
+
+
+def _is_drawing(path: Path) -> bool:
     try:
-        status = Path(path).stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
+        return path.is_file() and DRAWING.recognises(path)
+    except OSError:  # reported when the file is read
+        return False
 
 
 def _picture_name(source: Path | Live) -> str:

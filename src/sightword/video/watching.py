@@ -13,6 +13,8 @@ from sightword.compute.parallel import stream
 from sightword.detections import Detections
 from sightword.drawing import draw_detections
 from sightword.errors import SightwordError
+from sightword.io.output_kinds import DRAWING
+from sightword.io.outputs import Output
 from sightword.video.frames import VideoError, VideoFrame
 from sightword.video.reader import Video
 from sightword.video.tracking import Tracker
@@ -42,7 +44,8 @@ class Watch:
         if self._write is None:
             from sightword.video.writer import VideoWriter
 
-            self._write = self._opened.enter_context(VideoWriter(picture, self.video.rate)).write
+            writer = VideoWriter(Output(picture, DRAWING), self.video.rate)
+            self._write = self._opened.enter_context(writer).write
         if found.tracks is not None:  # the label also sets the colour, so each copy has its own
             labels = [f"{n} #{i}" for n, i in zip(found.names, found.tracks, strict=True)]
             found = replace(found, names=np.array(labels, str))

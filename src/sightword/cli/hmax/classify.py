@@ -43,16 +43,17 @@ def train(
     """Learn categories from a folder of pictures for each."""
     from sightword.hmax.categories import read_categories
     from sightword.io.atomic import locked
-    from sightword.io.sources import refuse_overwrite
+    from sightword.io.output_kinds import HMAX_MODEL
+    from sightword.io.outputs import claim
 
     names, batch = read_categories(data, split, skip_missing, notify=batch_options.note), Batch()
-    refuse_overwrite(output, [data, *names, *filter(None, [patches])])
+    file = claim(output, HMAX_MODEL, [patches, *names])
     model = sightword.HMAXClassifier(
         preset, n_patches, tuning=tuning, patches=patches, random_state=seed
     )
     with locked(output), progress_bars() as progress:
         paths = usable(preset, list(names), batch, progress)
-        model.fit(paths, [names[path] for path in paths], progress).save(output)
+        model.fit(paths, [names[path] for path in paths], progress).save(file)
     say(f"Learned {len(model.classes_)} categories from {len(paths)} images; wrote {output}")
     batch.finish()
 
@@ -71,11 +72,12 @@ def predict(
 ) -> None:
     """Name the likeliest categories of images."""
     from sightword.io.atomic import atomic_write
-    from sightword.io.sources import expand_sources, refuse_overwrite
+    from sightword.io.output_kinds import PREDICTIONS
+    from sightword.io.outputs import claim
+    from sightword.io.sources import expand_sources
 
     classifier, paths = sightword.HMAXClassifier.load(model), expand_sources(sources)
-    if output:
-        refuse_overwrite(output, [model, *paths])
+    target = claim(output, PREDICTIONS, [model, *paths]) if output else None
     batch = Batch()
 
     def ranked(path: Path) -> list[tuple[str, float]]:
@@ -84,11 +86,13 @@ def predict(
         return [(str(classifier.classes_[i]), round(float(scores[i]), 4)) for i in best]
 
     with (
-        atomic_write(output, "w") if output else nullcontext(sys.stdout) as file,
+        atomic_write(target, "w") if target else nullcontext(sys.stdout) as file,
         progress_bars(bool(output) or format == "table" or not sys.stdout.isatty()) as progress,
     ):
         results = batch.map(ranked, paths, "Classifying", progress)
         _write_predictions(results, format, file)
+        if len(batch.failed) == len(paths):
+            raise typer.Exit(1)  # before an earlier file is replaced
     batch.finish()
 
 
@@ -107,16 +111,16 @@ def evaluate(
     from sightword.hmax.categories import read_categories
     from sightword.hmax.confusion import Confusion
     from sightword.io.atomic import atomic_write
-    from sightword.io.sources import refuse_overwrite
+    from sightword.io.output_kinds import MATRIX
+    from sightword.io.outputs import claim
 
     classifier, batch = sightword.HMAXClassifier.load(model), Batch()
     names = read_categories(data, split, skip_missing, held_out=True, notify=batch_options.note)
-    if matrix:
-        refuse_overwrite(matrix, [model, data, *names])
+    target = claim(matrix, MATRIX, [model, *names]) if matrix else None
     if unknown := sorted({*names.values()} - {*map(str, classifier.classes_)}):
         say(f"note: the model does not know {', '.join(unknown)}; they count as wrong")
     with (
-        atomic_write(matrix, "w") if matrix else nullcontext() as file,
+        atomic_write(target, "w") if target else nullcontext() as file,
         progress_bars() as progress,
     ):
         called = dict(

@@ -18,6 +18,7 @@ from sightword.progress import Progress, tracked
 
 if TYPE_CHECKING:
     from sightword.batches.runner import Workers
+    from sightword.io.outputs import Output
 
 
 def features(
@@ -47,23 +48,25 @@ def features(
     from sightword.hmax.batches import check_feature_name
     from sightword.hmax.transformer import learning_sample
     from sightword.io.atomic import locked
-    from sightword.io.sources import expand_sources, refuse_overwrite
+    from sightword.io.output_kinds import FEATURES, HMAX_MODEL
+    from sightword.io.outputs import claim
+    from sightword.io.sources import expand_sources
 
     paths, batch = expand_sources(sources), Batch()
     check_feature_name(output)
     workers = Workers(jobs, scheduler, threads)
     if save_patches and save_patches.resolve() == output.resolve():
         raise SettingError("--save-patches and --output name the same file")
-    for written in filter(None, [output, save_patches]):
-        refuse_overwrite(written, [*paths, *filter(None, [model])])
+    table = claim(output, FEATURES, [model, *paths])
+    patches = claim(save_patches, HMAX_MODEL, [model, *paths]) if save_patches else None
     name = preset or (sightword.HMAX.load(model).preset if model else "default")
     hmax = sightword.HMAX(name, n_patches, tuning=tuning, patches=model, random_state=seed)
     with locked(output), progress_bars() as progress:
         sample = [] if model else usable(name, learning_sample(paths, seed), batch, progress)
         hmax.fit(sample, progress=progress)
-        if save_patches:
-            hmax.save(save_patches)
-        count = _write_features(hmax, paths, output, workers, batch, progress)
+        if patches:
+            hmax.save(patches)
+        count = _write_features(hmax, paths, table, workers, batch, progress)
     say(f"Wrote {count} x {hmax.n_features_} features to {output}")
     if not (model or save_patches):
         say("note: to compare with another run, share patches: --save-patches, then --model")
@@ -73,7 +76,7 @@ def features(
 def _write_features(
     hmax: sightword.HMAX,
     paths: Sequence[Path],
-    output: Path,
+    output: Output,
     workers: Workers,
     batch: Batch,
     progress: Progress,
@@ -100,7 +103,7 @@ def _write_features(
 
     with (
         Interrupts() as interrupts,
-        run_batch(task, items, workers, output, batch_options.note) as run,
+        run_batch(task, items, workers, output.path, batch_options.note) as run,
     ):
         count = write_features(output, rows(), hmax.n_features_)
         if interrupts.status:

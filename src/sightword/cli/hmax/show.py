@@ -24,7 +24,8 @@ def show(
     """Draw the filters, an image's layers, and where the patches matched."""
     from sightword.hmax.pictures import draw_filters, draw_layers, draw_matches
     from sightword.io.images import write_image
-    from sightword.io.sources import refuse_overwrite
+    from sightword.io.output_kinds import DRAWING
+    from sightword.io.outputs import claim
 
     hmax, rgb = sightword.HMAX.load(model), sightword.read_image(image)
     pictures = {
@@ -32,8 +33,7 @@ def show(
         output / "layers.png": draw_layers(hmax, rgb),
         output / "matches.png": draw_matches(hmax, rgb, patch or ()),
     }
-    for path in pictures:
-        refuse_overwrite(path, [model, image])
-    for path, picture in pictures.items():
-        write_image(path, picture)
+    drawings = [claim(path, DRAWING, [model, image]) for path in pictures]
+    for drawing, picture in zip(drawings, pictures.values(), strict=True):
+        write_image(drawing, picture)
     say(f"Wrote {', '.join(path.name for path in pictures)} to {output}")
