@@ -228,6 +228,14 @@ def test_yolo_keypoints_are_not_a_polygon(tmp_path, shape, points):
         assert_holds(load_dataset(path), "mug", [10, 6, 30, 24])
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_yaml_with_any_line_ending_lists_its_backgrounds(tmp_path, ending):
+    config = ending.join(["train: images", "names:", "  0: mug"])
+    files = {"data.yaml": config, "labels/a.txt": "0 .5 .5 .2 .2"}
+    data = load_dataset(save(tmp_path, files, ["images/a.png", "images/b.png"]))
+    assert [sample.names for sample in data] == [("mug",), ()]
+
+
 def test_a_cvat_mask_keeps_its_outline(tmp_path):
     mask = '<mask label="mug" rle="0, 1, 3, 2, 2, 3, 1" left="5" top="7" width="4" height="3"/>'
     save(tmp_path, {"l.xml": f'<annotations><image name="a.png">{mask}</image></annotations>'})
@@ -402,9 +410,10 @@ def test_yolo_is_laid_out_as_label_studio_imports_it(tmp_path):
 
 def test_doubtful_folders_get_a_word(tmp_path):
     header = "file,class,xmin,ymin,xmax,ymax\n"
-    assert "empty l.csv" in load_dataset(save(tmp_path, {"l.csv": ""})).notices[0]
-    with pytest.raises(DataError, match="lists no images"):
-        load_dataset(save(tmp_path, {"l.csv": header}))
+    assert load_dataset(save(tmp_path, {"notes.txt": ""})).names == ["a"]
+    for text, cause in ("", "is empty"), (header, "no images"), ("file,class,bbox", "no images"):
+        with pytest.raises(DataError, match=rf"l\.csv: .*{cause}"):
+            load_dataset(save(tmp_path, {"l.csv": text}))
     rows = "a.png,pen,1,1,5,5\na.png,Pen,2,2,6,6\nTotal,,3,3,11,11\n"
     remarks, spellings = load_dataset(save(tmp_path, {"l.csv": header + rows})).notices
     assert "line(s) 4" in remarks and "'Pen' and 'pen'" in spellings

@@ -93,14 +93,8 @@ def _load_folder(folder: Path, choice: Choice, options: Options) -> Dataset:
         if path.suffix.lower() in LABEL_SUFFIXES and (kind := recognise(path)):
             found.setdefault(kind, []).append(path)
     if not found:
-        data = read_folder(folder, pictures, choice)
-        texts = [path for path in files if path.suffix.lower() in LABEL_SUFFIXES]
-        if empty := [path.name for path in texts if path.is_file() and not path.stat().st_size]:
-            data.notices += (
-                f"{folder}: found no labels in the empty {listing(empty, 3)}, "
-                "so took each picture as one object",
-            )
-        return data
+        _refuse_empty_labels(files, pictures)
+        return read_folder(folder, pictures, choice)
     kind = next(kind for kind in (*READABLE, *found) if kind in found)
     data = _read(kind, found.pop(kind), folder, choice, options)
     if found:
@@ -113,6 +107,19 @@ def _load_folder(folder: Path, choice: Choice, options: Options) -> Dataset:
     if bare := [path.name for path in pictures if path.parent in homes and path not in used]:
         data.notices += (f"{folder}: did not use {len(bare)} other image(s): {listing(bare, 3)}",)
     return data
+
+
+def _refuse_empty_labels(files: Sequence[Path], pictures: Sequence[Path]) -> None:
+    """After a failed export, each whole photo would pass for an object."""
+    stems = {path.stem for path in pictures}
+    for path in files:
+        suffix = path.suffix.lower()
+        is_labels = path.stem in stems if suffix == ".txt" else suffix in LABEL_SUFFIXES
+        if is_labels and path.is_file() and not path.stat().st_size:
+            raise DataError(
+                f"{path}: the file is empty; export the labels again, "
+                "or remove it if each picture shows one object"
+            )
 
 
 def _read(

@@ -80,7 +80,7 @@ READABLE = (COCO, CVAT, LABEL_STUDIO, LABELME, VOC, YOLO, CSV)
 _CSV_HEADER = (
     rb'(?i)\A[^{]{0,4000}?(?<![^,;\t|\n\r\xbf])[" ]{0,9}'
     rb"(x[_ -]?(min|cent..|[01c]|tl)?|cx|center_?x|\w{0,9}box\w{0,9}|xyxy|xywh|cxcywh|left)"
-    rb'( ?\(\w{1,9}\))?[" \xc2\xa0]{0,9}[,;\t|\r\n]'
+    rb'( ?\(\w{1,9}\))?[" \xc2\xa0]{0,9}([,;\t|\r\n]|\Z)'
 )
 
 # Patterns rather than parsing, so that a damaged label file is still known for one.
@@ -106,6 +106,7 @@ _SIGNS = (
     (YOLO, (rb"\A\W{0,99}(#.*\s+)?\d+(\.0*)?([ \t]+-?[\d.][\d.,eE+-]*){4}",)),
     (CSV, (_CSV_HEADER, rb"\d[\" ]{0,9}[,;\t| ][\" ]{0,9}-?\.?\d")),
     (CSV, (_CSV_HEADER, rb"(?i)\A.{0,999}\by[_ ]?(min|[01]|center)\b")),  # a header alone
+    (CSV, (_CSV_HEADER, rb"(?i)\A.{0,999}(class|label|name|category).{0,999}\s{0,99}\Z")),
     (LabelFormat("Create ML"), (rb'"annotations?"\s*:', rb'"coordinates"\s*:')),
 )
 
@@ -116,6 +117,7 @@ def recognise(path: Path) -> LabelFormat | None:
         return None
     check_size(path)
     content = path.read_bytes().replace(b"\0", b"")  # the patterns then fit UTF-16 as well
+    content = content.replace(b"\r", b"\n")
     for kind, patterns in _SIGNS:
         if all(re.search(pattern, content) for pattern in patterns):
             return kind
