@@ -1,5 +1,7 @@
 """Errors that a user can cause. Each message is one line naming the file and the cause."""
 
+import re
+
 
 class SightwordError(Exception):
     """Base of every error that a user can cause."""
@@ -27,3 +29,9 @@ class SettingError(SightwordError, ValueError):
 
 class SetupError(SightwordError):
     """An extra is not installed, or pretrained weights cannot be had."""
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Whether an error of any library says so. OpenCV, threads and imports do only in words."""
+    words = "Insufficient memory|bad.alloc|can't start new thread|failed to map segment"
+    return isinstance(error, MemoryError) or bool(re.search(words, str(error)))

@@ -151,6 +151,32 @@ def test_a_cluster_that_loses_a_worker_writes_what_one_process_does(
     assert not any(name.startswith("sightword") for name in plugins)
 
 
+def test_a_late_worker_of_another_version_gets_one_line(run, detect, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    script = (
+        "import sightword; sightword.__version__ = '0.0.1'\n"
+        "from distributed.cli.dask_worker import main; main()"
+    )
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": True}
+    with distributed.LocalCluster(n_workers=0, scheduler_port=0, **local) as scheduler:
+        command = [sys.executable, "-c", script, scheduler.scheduler_address, "--no-nanny"]
+        command += ["--host=127.0.0.1", "--dashboard-address=127.0.0.1:0", "--no-dashboard"]
+        late = []
+
+        def join_on_hearing_of_none(message):
+            late.append(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+
+        monkeypatch.setattr("sightword.cli.batch_options.note", join_on_hearing_of_none)
+        try:
+            result = run(*detect, "-o", "r", "--scheduler", scheduler.scheduler_address)
+        finally:
+            for worker in late:
+                worker.kill()
+                worker.wait()
+    (line,) = [line for line in result.err.splitlines() if line.startswith("error: ")]
+    assert result.status == 1 and "Sightword 0.0.1" in line and not Path("r").exists()
+
+
 def test_jobs_and_a_scheduler_exclude_each_other(run, detect):
     result = run(*detect, "--jobs", 2, "--scheduler", "unused")
     assert result.status == 2 and "not both" in result.err

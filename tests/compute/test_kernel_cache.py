@@ -13,6 +13,10 @@ from sightword.compute.jit import kernel
 def double(x):
     return 2 * x
 
+@kernel
+def unused(x):
+    return x
+
 print(double(21), sum(double.stats.cache_hits.values()))
 """
 
@@ -23,15 +27,21 @@ def run(tmp_path):
     env = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
     env |= dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(tmp_path / "home"))
     command = [sys.executable, tmp_path / "script.py"]
-    return lambda: subprocess.check_output(command, env=env, text=True).split()
+    return lambda **more: subprocess.check_output(command, env=env | more, text=True).split()
 
 
-def test_a_second_process_does_not_compile(run):
+def test_a_second_process_does_not_compile(run, capfd):
     assert [run(), run()] == [["42", "0"], ["42", "1"]]
+    assert capfd.readouterr().err == ""
 
 
-def test_kernels_run_with_nowhere_to_cache(run, tmp_path):
+def test_with_nowhere_to_cache_kernels_run_and_say_what_to_set(run, tmp_path, capfd):
     # Files in the folders' places stop even root, whom permissions would not.
     (tmp_path / "__pycache__").touch()
     (tmp_path / "home").touch()
     assert run() == ["42", "0"]
+    (line,) = capfd.readouterr().err.splitlines()
+    assert "set NUMBA_CACHE_DIR" in line
+    advice = {"NUMBA_CACHE_DIR": str(tmp_path / "kept")}
+    assert [run(**advice), run(**advice)] == [["42", "0"], ["42", "1"]]
+    assert capfd.readouterr().err == ""

@@ -13,6 +13,7 @@ from distributed.client import ClosedClientError
 
 import sightword
 from sightword.batches.task import BatchError, Item, Outcome, Task, attempt, in_order
+from sightword.errors import SightwordError
 from sightword.io.addresses import public_name
 
 _CONNECT_SECONDS = 15
@@ -64,6 +65,13 @@ def on_cluster(
             raise BatchError(f"{shown}: workers keep dying, perhaps for lack of memory") from error
         except (OSError, CancelledError, ClosedClientError) as error:
             raise BatchError(f"{shown}: lost the connection to the scheduler") from error
+        except SightwordError:
+            raise
+        except Exception as error:  # a worker that joins late may run any release's code
+            raise BatchError(
+                f"{shown}: a worker failed ({error!r}); "
+                f"check that every one has Sightword {sightword.__version__}"
+            ) from error
         finally:
             if client.status == "running":
                 with suppress(Exception):  # tidying up must not hide why the run ended
@@ -72,4 +80,6 @@ def on_cluster(
 
 def _run(name: str, item: Item) -> Outcome:
     model: Any = get_worker().plugins[name]
+    if not hasattr(model, "task"):  # Dask lets a late worker in although its setup failed
+        raise RuntimeError(f"its Sightword {sightword.__version__} did not load the model")
     return attempt(model.task, item)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from sightword.errors import ImageError, OutputError, SightwordError
+from sightword.errors import ImageError, OutputError, SightwordError, is_out_of_memory
 
 Outcome = bytes | SightwordError
 
@@ -37,6 +37,10 @@ def attempt(task: Task, item: Item) -> Outcome:
         return task(item)
     except (ImageError, OutputError) as error:
         return error
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        return ImageError(f"{item.path}: out of memory")
 
 
 def in_order(

@@ -1,6 +1,7 @@
 """The ``sightword`` command. Commands import the library when they run, so help is instant."""
 
 import gc
+import io
 import os
 import sys
 from typing import Annotated
@@ -10,7 +11,7 @@ import typer
 import sightword
 from sightword.cli import demo, detect, evaluate, explain, hmax, info, studio, teach
 from sightword.cli.console import complain
-from sightword.errors import SettingError, SightwordError
+from sightword.errors import SettingError, SightwordError, is_out_of_memory
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -48,6 +49,10 @@ def _root(
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Exit status: 0 done, 1 some input failed, 2 wrong usage."""
     gc.set_threshold(700, 10, 200)  # full collections during the imports delay the first result
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected, it holds what -o would. Windows' own code page lacks most letters.
+        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         try:
             app(arguments, prog_name="sightword")
@@ -62,4 +67,9 @@ def main(arguments: list[str] | None = None) -> None:
             complain(f"{error.filename}: {cause}" if error.filename else cause)
         if not error.filename:  # drop what standard output could not take
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        complain("out of memory; use a lower --resolution, fewer --threads or fewer images")
         sys.exit(1)

@@ -1,6 +1,8 @@
 """The one decorator behind every compiled kernel."""
 
+import logging
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from numba import njit
@@ -15,4 +17,13 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     try:
         return njit(cache=True, **options)(function)
     except RuntimeError:  # neither the package nor the user's cache folder is writable
+        _explain_slow_start()
         return njit(**options)(function)
+
+
+@cache
+def _explain_slow_start() -> None:
+    logging.getLogger("sightword").warning(
+        "note: Sightword must compile its kernels at every start, as it can write neither to its "
+        "own folder nor to your cache; set NUMBA_CACHE_DIR to a folder where it can keep them"
+    )
