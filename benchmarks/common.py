@@ -13,7 +13,7 @@ import numpy as np
 import sightword
 from sightword.evaluation.metrics import Evaluation
 
-SCENE_SETS = ("cards", "boards", "snacks", "desk")
+SCENE_SETS = ("cards", "boards", "snacks", "desk", "pills", "coins", "shapes", "village")
 
 
 def parser(description: str | None, folder: str = "the data folder") -> argparse.ArgumentParser:
@@ -39,6 +39,11 @@ def meeting_criterion(result: Evaluation) -> int:
     """The objects found in over 80% of their scenes and falsely in under 5% of the others."""
     rates = [(row.detection_rate, row.false_positive_rate) for row in result.objects]
     return sum(found > 0.8 and false < 0.05 for found, false in rates if None not in (found, false))
+
+
+def backgrounds(data: Path) -> list[Path]:
+    """Photos of nothing in particular. Every fourth is for development."""
+    return sorted((data / "caltech-101" / "BACKGROUND_Google").glob("*.jpg"))
 
 
 def peak_gigabytes() -> float:

@@ -7,7 +7,6 @@ import numpy as np
 
 import sightword
 from sightword.io.images import ImageLike
-from sightword.voting.candidates import Candidates
 
 
 class HistogramPeer:
@@ -24,10 +23,7 @@ class HistogramPeer:
         size = rgb.shape[1], rgb.shape[0]
         shared = np.minimum(self._views, _histogram(rgb)).sum(1)
         best = shared.argmax(keepdims=True)
-        one = Candidates.upright(best, shared[best], np.array([[0, 0, *size]]))
-        found = sightword.Detections(
-            one.boxes, one.scores, self._labels[best], one.angles, one.outlines, size
-        )
+        found = sightword.Detections.of([0, 0, *size], shared[best], self._labels[best], size)
         return found[found.scores >= (min_score or 0)]
 
 

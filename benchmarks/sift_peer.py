@@ -14,8 +14,8 @@ import numpy as np
 import sightword
 from sightword import boxes
 from sightword.features.frame import Frame
+from sightword.hypotheses import THRESHOLD
 from sightword.io.images import ImageLike
-from sightword.voting.candidates import THRESHOLD, Candidates
 
 _RESOLUTION = 640
 _RATIO = 0.8
@@ -73,15 +73,9 @@ class SiftPeer:
         table = np.array(rows, np.float32).reshape(-1, 7)
         objects, votes, angles = table[:, 0].astype(int), table[:, 1], table[:, 2]
         kept, xyxy, votes = _merged(boxes.clipped(table[:, 3:], frame.size), objects, votes)
-        found = Candidates.upright(objects[kept], votes / (votes + _SURE), xyxy)
-        every = sightword.Detections(
-            frame.boxes_to_input(found.boxes),
-            found.scores,
-            np.array(self.names, str)[found.objects],
-            angles[kept],
-            found.outlines,
-            frame.input_size,
-        )
+        names, scores = np.array(self.names, str)[objects[kept]], votes / (votes + _SURE)
+        every = sightword.Detections.of(frame.boxes_to_input(xyxy), scores, names, frame.input_size)
+        every.angles[:] = angles[kept]
         every = every[np.argsort(-every.scores, kind="stable")]
         wanted = every.scores >= (THRESHOLD if min_score is None else min_score)
         return every[wanted & (boxes.areas(every.xyxy) > 0)]

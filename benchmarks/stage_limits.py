@@ -11,12 +11,14 @@ from sightword.compute.products import multiply
 from sightword.compute.short_products import ShortLinear
 from sightword.compute.stopwatch import listening
 from sightword.features.pretrained.efficientnet import _blocks
-from sightword.features.pyramid import Pyramid
-from sightword.voting.fewshot.model import FewShotModel
-from sightword.voting.pose.patches import frame_patches
-from sightword.voting.pose.voter import _NEIGHBOURS, _PROBES
-from sightword.voting.region.votes import cell_points
-from sightword.voting.vocabulary import Vocabulary
+from sightword.model import Model
+from sightword.pipeline import Job
+from sightword.plan.windows import Window
+from sightword.propose.pose.patches import frame_patches
+from sightword.propose.pose.voter import NEIGHBOURS, PROBES
+from sightword.propose.region.votes import cell_points
+from sightword.propose.vocabulary import Vocabulary
+from sightword.teaching.exemplars import N_EDGES, SIDE
 
 _LINE = 64  # bytes that a lookup at a random place brings
 
@@ -40,11 +42,12 @@ def main() -> None:
         common.print_heading(
             f"stage of {detector.preset}", "M multiply-adds", "MB", "limit ms", "ms"
         )
-        for stage in rounds[0]:
-            amounts = np.mean([one[stage] for one in needed], 0)
-            times = (amounts / rates).max(), np.median([one[stage] for one in rounds])
-            cells = (f"{value:.1f}" for value in (*amounts / 1e6, *np.multiply(times, 1000)))
-            common.print_row(stage, *cells)
+        for stage in dict.fromkeys(stage for one in rounds for stage in one):
+            cells, spent = ["-"] * 3, 1000 * np.median([one.get(stage, 0) for one in rounds])
+            if stage in needed[0]:  # the rest is bookkeeping, with no arithmetic to speak of
+                amounts = np.mean([one[stage] for one in needed], 0)
+                cells = [f"{v:.1f}" for v in (*amounts / 1e6, 1000 * (amounts / rates).max())]
+            common.print_row(stage, *cells, f"{spent:.1f}")
 
 
 def peak_rates() -> np.ndarray:
@@ -57,49 +60,50 @@ def peak_rates() -> np.ndarray:
     return np.divide((rows.size * 256, block.size), fastest)
 
 
-def work(model: FewShotModel, rgb: np.ndarray) -> dict[str, tuple[float, float]]:
+def work(model: Model, rgb: np.ndarray) -> dict[str, tuple[float, float]]:
     """Per stage, a rough count of its multiply-adds, and the bytes that it must move."""
-    pyramid, (memory,) = Pyramid(rgb), model.library.memories
-    cells, judge, proposals = model.regions.cells, model.regions.boxes, model._propose(rgb)
+    job = Job.planned(model, rgb)[0]
+    window, (shard,), found = Window(rgb, job.tiles[0]), model.poses.shards, job.measured()
+    pyramid, cells, head = window.pyramid, model.regions.cells, model.regions.boxes
     pixels = pyramid.grey[0].size
     patches = frame_patches(pyramid, colour=True).descriptors
-    queries = multiply(patches, memory.projection[1:]) + memory.projection[0]
-    probed = Vocabulary(memory.vocabulary).nearest(queries, _PROBES)
-    filed, depth = np.bincount(memory.entries.words), queries.shape[1]
+    queries = multiply(patches, shard.projection[1:]) + shard.projection[0]
+    probed = Vocabulary(shard.vocabulary).nearest(queries, PROBES)
+    filed, depth = np.bincount(shard.entries.words), queries.shape[1]
     n_cells = sum(len(cell_points(g.shape[::-1])) for g in pyramid.grey[: pyramid.useful_levels])
-    n_poses, n_votes = len(proposals.poses.candidates), len(proposals.votes.weights)
-    n_judged, n_matches = 2 * len(proposals.candidates) - n_poses, len(patches) * _NEIGHBOURS
+    n_poses, n_votes = (found.views >= 0).sum(), len(model.regions.ballots(window, model.exemplars))
+    n_boxes, n_matches = 3 * len(found), len(patches) * NEIGHBOURS
     map_bytes = 4 / 3 * pixels * sum(2 * t.channels / t.stride**2 for t in model.regions.types)
-    per_pixel = (14 * 36 + 100) / 4 + (network_per_pixel(model) if model.backbone else 0)
+    per_pixel = (14 * 36 + 100) / 4 + (network_per_pixel(model) if model.regions.backbone else 0)
     return {
         "pyramid": (8 * pixels, 7 * pixels),
         "steered jets": (2 * pixels * 45 + len(patches) * (208 * 106 + 1250), 6 * pixels),
         "nearest patches": (
-            depth * (len(patches) * len(memory.vocabulary) + filed[probed].sum()),
+            depth * (len(patches) * len(shard.vocabulary) + filed[probed].sum()),
             (depth + 4) * filed[np.unique(probed)].sum(),
         ),
         "pose votes": (200 * n_matches, 2 * _LINE * n_matches),
-        "likeness": (n_poses * 40**2 * 75, n_poses * 40**2 * 8),
+        "edges": (n_poses * N_EDGES * 1500, n_poses * N_EDGES * 30 * 16),
+        "verification": (n_poses * SIDE**2 * 75, n_poses * SIDE**2 * 8),
         "feature maps": (4 / 3 * pixels * per_pixel, 2 * pixels + map_bytes),
         "region votes": (
-            n_cells * (cells.vocabulary.size + cells.presence.size) + 4 * cells.n_words * n_votes,
-            map_bytes + 2 * cells.vocabulary.size,
+            n_cells * (cells.hidden.size + cells.presence.size) + 4 * cells.n_units * n_votes,
+            map_bytes + 2 * cells.hidden.size,
         ),
         "group regions": (200 * n_votes, 40 * n_votes),
-        "judge boxes": (
-            n_judged * judge.vocabulary.size,
-            2 * judge.vocabulary.size + 8 * n_judged * len(judge.vocabulary),
+        "box head": (
+            n_boxes * head.hidden.size,
+            2 * head.hidden.size + 8 * n_boxes * len(head.hidden),
         ),
-        "merge": (30 * len(proposals.candidates) ** 2, 100 * len(proposals.candidates)),
     }
 
 
-def network_per_pixel(model: FewShotModel) -> float:
+def network_per_pixel(model: Model) -> float:
     total, places = 0.0, 1 / 4  # after the stem
     for *_, layers in _blocks():
         for layer in layers:
             places /= layer.stride**2
-            total += places * model.backbone[f"{layer.name}.weight"].size
+            total += places * model.regions.backbone[f"{layer.name}.weight"].size
     return total
 
 

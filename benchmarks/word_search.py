@@ -17,7 +17,7 @@ def main() -> None:
     parser.add_argument("model", type=Path, help="a paper model saved by clutter.py")
     args = parser.parse_args()
     sightword.set_threads(1)
-    encoder = sightword.Detector.load(args.model).model.encoder
+    encoder = sightword.Detector.load(args.model).model.hough.encoder
     frames = map(Frame, common.read_frames(args.data / "test.json", 20))
     jets = [FEATURES["jets"].describe(f, spread_corners(f.grey, encoder.spacing)) for f in frames]
     vocabulary = encoder.vocabularies["jets"]

@@ -23,9 +23,11 @@ from sightword.features.pretrained.download import published_weights
 KNOWN = ("book", "circuit board", "playing card", "sardines")
 
 
-@pytest.fixture(scope="session", params=["default", "paper"])
+@pytest.fixture(scope="session", params=["default", "paper", "accurate"])
 def preset(request):
     """Every test that asks for a preset runs once for each one listed here."""
+    if request.param == "accurate":
+        request.getfixturevalue("published")
     return request.param
 
 
@@ -110,7 +112,8 @@ def trained(train, tmp_path_factory):
         if preset == "paper":
             detector = sightword.Detector(preset).fit(train)
         else:  # three boxes of each object
-            detector = sightword.Detector(preset, effort=0.3).fit(sightword.Dataset(train[:6]))
+            effort = 0.3 if preset == "default" else 0.1  # a pretrained network needs less
+            detector = sightword.Detector(preset, effort=effort).fit(sightword.Dataset(train[:6]))
         detector.save(path)
         return path
 

@@ -10,14 +10,8 @@ BOX = (100, 100, 300, 250)
 
 def drawn(boxes, names, size=(640, 480), outlines=None):
     n = len(names)
-    found = Detections(
-        np.array(boxes, np.float32).reshape(n, 4),
-        np.full(n, 0.97, np.float32),
-        np.array(names, str),
-        np.full(n, np.nan, np.float32),
-        np.full((n, 4, 2), np.nan if outlines is None else outlines, np.float32),
-        size,
-    )
+    found = Detections.of(boxes, [0.97] * n, names, size)
+    found.outlines[:] = np.nan if outlines is None else outlines
     image = np.zeros((size[1], size[0], 3), np.uint8)
     image.flags.writeable = False
     picture = draw_detections(image, found)

@@ -2,7 +2,6 @@
 
 import json
 
-import numpy as np
 import pytest
 from pytest import approx
 
@@ -19,9 +18,7 @@ def measured(*images, known=("a",), ignore=()):
         names, xyxy = zip(*labels, strict=True) if labels else ((), ())
         samples.append(Sample("unread.png", names, xyxy, ignore=ignore))
         names, scores, xyxy = zip(*found, strict=True) if found else ((), (), ())
-        pose = np.full(len(found), np.nan), np.full((len(found), 4, 2), np.nan)
-        xyxy = np.array(xyxy, np.float32).reshape(-1, 4)
-        results.append(Detections(xyxy, np.array(scores), np.array(names, str), *pose, (99, 99)))
+        results.append(Detections.of(xyxy, scores, names, (99, 99)))
     return Evaluation(Dataset(samples), results, known)
 
 

@@ -49,10 +49,7 @@ def measured(photo, *images, known=("a", "b"), ignore=()):
     for labels, found in images:
         samples.append(Sample(photo, [n for n, _ in labels], [b for _, b in labels], ignore=ignore))
         names, scores, xyxy = (np.array([row[i] for row in found]) for i in range(3))
-        pose = np.full(len(found), np.nan), np.full((len(found), 4, 2), np.nan)
-        results.append(
-            Detections(xyxy.reshape(-1, 4), scores, names.astype(str), *pose, (100, 100))
-        )
+        results.append(Detections.of(xyxy, scores, names, (100, 100)))
     return Evaluation(Dataset(samples), results, known)
 
 
@@ -62,8 +59,9 @@ def test_mistakes_are_ranked_and_explained(photo):
         ([("a", HERE), ("b", THERE)], [("a", 0.9, HERE), ("a", 0.8, THERE), ("b", 0.4, THERE)]),
         ([("a", HERE)], [("b", 0.95, FAR), ("a", 0.6, BESIDE), ("b", 0.2, THERE)]),
     )
-    assert [(m.name, m.score, m.other) for m in result.misses()] == [("a", 0, "a"), ("b", 0.4, "a")]
-    alarms = [(m.name, m.score, m.other) for m in result.false_alarms()]
+    misses = [(m.name, round(m.score, 6), m.other) for m in result.misses()]
+    assert misses == [("a", 0, "a"), ("b", 0.4, "a")]
+    alarms = [(m.name, round(m.score, 6), m.other) for m in result.false_alarms()]
     assert alarms == [("b", 0.95, None), ("a", 0.8, "b"), ("a", 0.6, "a")]
     pairs = ("a", "a"), ("a", None), ("b", None), ("b", "a"), (None, "a"), (None, "b")
     assert result.confusions() == dict.fromkeys(pairs, 1)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import sightword
+from sightword.features.frame import Frame
 from sightword.io.images import write_image
 
 
@@ -25,7 +26,7 @@ def test_sliced_words_vote_as_a_model_trained_with_fewer(few, few_path, tmp_path
 
     model = sightword.Detector("paper", bin_size=24, neighbours={"jets": 3}).fit(few).model
     (spaces,) = model.spaces
-    firings = model.encoder(model.frame(sightword.read_image(few[0].path), 640))
+    firings = model.hough.encoder(Frame(sightword.read_image(few[0].path)))
     expected = spaces.votes(firings.binned(24, spaces.n_words)).max((0, 1))
     np.testing.assert_allclose(votes[0], expected, rtol=1e-5)
 

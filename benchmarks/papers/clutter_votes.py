@@ -10,11 +10,10 @@ import numpy as np
 import sightword
 from sightword.evaluation.metrics import Evaluation
 from sightword.progress import silent
-from sightword.voting.hough import training
-from sightword.voting.hough.associations import Associations, Scene
-from sightword.voting.hough.firings import Encoder
-from sightword.voting.hough.model import HoughModel
-from sightword.voting.hough.spaces import HoughSpaces
+from sightword.propose.hough import training
+from sightword.propose.hough.associations import Associations, Scene
+from sightword.propose.hough.firings import Encoder
+from sightword.propose.hough.spaces import HoughSpaces
 
 MOST_JETS = 10
 _FOLDS = 5
@@ -44,13 +43,12 @@ class Clutter:
             self.detector = sightword.Detector("paper", seed).fit(self.train, vocabulary=words)
         model = self.detector.model
         if (
-            not isinstance(model, HoughModel)
-            or model.settings != sightword.Detector("paper").settings
+            model.settings != sightword.Detector("paper").settings
             or list(model.names) != self.train.names
         ):
             raise sightword.ModelError(f"{saved}: is not the paper preset, trained on this data")
-        self.model, self.names = model, self.train.names
-        self.kinds = np.repeat(list(model.encoder.vocabularies), model.encoder.sizes)
+        self.voter, self.names = model.hough, self.train.names
+        self.kinds = np.repeat(list(self.voter.encoder.vocabularies), self.voter.encoder.sizes)
         self.present, self.present_in_training = (
             np.array([np.isin(self.names, sample.names) for sample in data])
             for data in (self.test, self.train)
@@ -82,7 +80,7 @@ class Clutter:
 
     @cached_property
     def _scenes(self) -> list[list[Scene]]:
-        own, settings = self.model.encoder, self.model.settings
+        own, settings = self.voter.encoder, self.detector.settings
         encoder = Encoder(own.vocabularies, {"jets": MOST_JETS}, own.spacing)
         return [
             [s for (s,) in training.encode_scenes(data, self.names, encoder, settings, silent)]
@@ -93,7 +91,7 @@ class Clutter:
         """Each type's words are in order of nearness, so a slice is a smaller search."""
         kinds = [
             (kind, rank)
-            for kind in self.model.encoder.vocabularies
+            for kind in self.voter.encoder.vocabularies
             for rank in range(MOST_JETS if kind == "jets" else 1)
         ]
         kept = [rank < getattr(variant, kind) for kind, rank in kinds]

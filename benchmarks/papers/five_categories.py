@@ -16,7 +16,7 @@ import sightword
 from papers.caltech import Caltech
 from papers.output import Output
 from sightword.compute.parallel import stream
-from sightword.voting.vocabulary import Vocabulary
+from sightword.propose.vocabulary import Vocabulary
 
 CATEGORIES = "cougar_face", "stop_sign", "ketch", "cup", "Motorbikes"
 _COUNTS = 5, 10, 20, 30, 60, 100, 200, 400

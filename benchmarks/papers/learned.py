@@ -8,7 +8,7 @@ from papers.output import Output
 
 def weights(data: Clutter, output: Output) -> None:
     """Figure 1."""
-    (spaces,) = data.model.spaces
+    (spaces,) = data.voter.spaces
     kinds, rows = data.kinds[spaces.associations.links[:, 0]], []
     edges = np.histogram_bin_edges(spaces.weights, 50)
     with output.plot("weights") as axes:
@@ -23,7 +23,7 @@ def weights(data: Clutter, output: Output) -> None:
 
 def sharing(data: Clutter, output: Output) -> None:
     """Figure 3."""
-    (spaces,) = data.model.spaces
+    (spaces,) = data.voter.spaces
     words, objects = spaces.associations.links[:, :2].T
     links = np.zeros((len(data.kinds), len(data.names)), int)
     np.add.at(links, (words, objects), 1)

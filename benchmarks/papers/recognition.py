@@ -53,7 +53,7 @@ def roc(data: Clutter, output: Output) -> None:
         for (top, bottom), (rank, k) in zip(axes.T, chosen.items(), strict=True):
             top.plot([0, *FALSE_RATES], [0, *curves[k]])
             top.set(title=f"{rank}: {data.names[k]}", **_ROC_AXES)
-            threshold, *moments = data.model.fits[k]
+            threshold, *moments = data.voter.fits[k]
             span = np.linspace(0, 1.1 * max(votes[:, k].max(), threshold), 300)
             for there, (mean, deviation) in enumerate(np.reshape(moments, (2, 2))):
                 own, colour = votes[data.present[:, k] == there, k], f"C{there}"

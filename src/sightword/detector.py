@@ -15,22 +15,22 @@ from sightword import boxes
 from sightword.detections import Detections
 from sightword.errors import DataError, ModelError, SettingError
 from sightword.explaining import draw_explanation
-from sightword.features.frame import Frame
+from sightword.hypotheses import THRESHOLD
 from sightword.io.dataset import Dataset, Sample
 from sightword.io.images import ImageLike, read_image
 from sightword.io.model_file import read_model, write_model
 from sightword.io.text import plain_name
+from sightword.model import Model
+from sightword.model.migration import is_outdated, migrated
+from sightword.pipeline import find
 from sightword.presets import PRESETS
 from sightword.progress import Progress, silent
-from sightword.settings import FewShotSettings, HoughSettings, Settings
-from sightword.voting.candidates import THRESHOLD
-from sightword.voting.fewshot.model import FewShotModel
-from sightword.voting.hough.ballots import NO_BALLOTS
-from sightword.voting.hough.model import HoughModel
-from sightword.voting.impostors import impostor_of, is_impostor
-from sightword.voting.protocol import Model
-
-_MODELS: dict[type, type[Model]] = {FewShotSettings: FewShotModel, HoughSettings: HoughModel}
+from sightword.refine import refined
+from sightword.settings import FewShotSettings, Settings
+from sightword.training.advice import summary
+from sightword.training.corrections import with_rejection
+from sightword.training.learn import extended, untaught
+from sightword.training.registration import registered
 
 
 class Detector:
@@ -50,13 +50,13 @@ class Detector:
             raise SettingError(f"seed must be a whole number, 0 or more, not {seed!r}")
         self.preset: str = preset
         self.seed: int = int(seed)
-        self.settings: Settings = PRESETS[preset].changed(settings)
+        self.settings: Settings = PRESETS[preset].settings.changed(settings)
         self._model: Model | None = None
 
     @property
     def names(self) -> list[str]:
         """The objects that it knows."""
-        return _real_names(self._model) if self._model else []
+        return list(self._model.names) if self._model else []
 
     @property
     def model(self) -> Model:
@@ -80,24 +80,28 @@ class Detector:
         """
         if weights is not None and not getattr(self.settings, "pretrained", False):
             raise SettingError("only the accurate preset takes pretrained weights")
+        if vocabulary is not None and isinstance(self.settings, FewShotSettings):
+            raise SettingError("only the paper preset takes a separate set for its vocabulary")
         folder = None if weights is None else Path(weights)
         words_from = _labelled(data if vocabulary is None else vocabulary)
-        learn = _MODELS[type(self.settings)].learn
-        self._model = learn(_labelled(data), words_from, self.settings, self.seed, progress, folder)
+        model = untaught(
+            PRESETS[self.preset], self.settings, words_from, folder, self.seed, progress
+        )
+        self._model = extended(model, _labelled(data), self.seed, progress)
         return self
 
     def add(self, data: Dataset, *, progress: Progress = silent) -> Self:
         """Learn more objects, or more views of known ones, without the earlier photos."""
         if self._model is None:
             return self.fit(data, progress=progress)
-        self._model = self._model.extended(_labelled(data), self.seed, progress)
+        self._model = extended(self._model, _labelled(data), self.seed, progress)
         return self
 
     def remove(self, *names: str) -> Self:
         """Forget objects. If one is unknown, nothing changes."""
         model = self.model
         _check_known(model, names)
-        self._model = model.without({*names, *map(impostor_of, names)})
+        self._model = model.keeping(np.array([name not in names for name in model.names], bool))
         return self
 
     def rename(self, old: str, new: str) -> Self:
@@ -108,8 +112,7 @@ class Detector:
             raise SettingError("an object's name must be text that is not empty")
         if new != old and new in model.names:
             raise ModelError(f"an object is already named {new!r}")
-        changes = {old: new, impostor_of(old): impostor_of(new)}
-        self._model = model.renamed(tuple(changes.get(name, name) for name in model.names))
+        self._model = model.renamed(old, new)
         self.settings = self._model.settings
         return self
 
@@ -119,10 +122,14 @@ class Detector:
         """Learn that what this box shows is not the named object, so that the false alarm stops."""
         model = self.model
         _check_known(model, [name])
-        if not isinstance(model, FewShotModel):
+        if not isinstance(model.settings, FewShotSettings):
             raise SettingError("the paper preset cannot learn from a false alarm")
-        sample = Sample(read_image(image), impostor_of(name), xyxy)
-        self._model = model.extended(Dataset([sample]), self.seed, progress)
+        sample = Sample(image, name, xyxy)
+        rgb = sample.read()
+        box = boxes.clipped(sample.xyxy[0], rgb.shape[1::-1])
+        if boxes.sizes(box).min() <= 0:
+            raise DataError(f"{sample.title}: the box of {name!r} lies outside the image")
+        self._model = with_rejection(model, rgb, model.names.index(name), box)
         return self
 
     def detect(
@@ -131,10 +138,11 @@ class Detector:
         """Find the objects in a path, a PIL image or an RGB array.
 
         Without ``min_score``, each object's learned threshold applies; 0 gives every candidate.
-        ``resolution`` replaces the working resolution, for small objects in large images.
+        ``resolution`` fixes the longer side that the image is searched at, in place of the plan.
         """
         model, floor = self.model, _score_floor(min_score)
-        return _detections(model, self._frame(model, read_image(image), resolution), floor)
+        found, job = find(model, read_image(image), floor, self._checked(resolution))
+        return refined(found, model, job.pixels, job.size)
 
     def explain(
         self,
@@ -153,17 +161,13 @@ class Detector:
         wanted = [objects] if isinstance(objects, str) else list(objects)
         _check_known(model, wanted)
         rgb = read_image(image)
-        frame = self._frame(model, rgb, resolution)
-        every = _detections(model, frame, 0)
-        # A blank or tiny frame has no candidates, and may be too small to describe.
-        ballots = model.ballots(frame) if len(every) else NO_BALLOTS
-        return draw_explanation(rgb, frame, ballots, every, floor, model.names, wanted)
+        every, job = find(model, rgb, 0, self._checked(resolution))
+        return draw_explanation(rgb, job, every, floor, wanted)
 
     def info(self) -> dict[str, Any]:
         """JSON-ready facts: the preset, seed and settings, and how each object was learned."""
         model = self.model
-        objects = [row for row in model.summary() if not is_impostor(row["name"])]
-        return {**self._metadata(model), "names": _real_names(model), "objects": objects}
+        return {**self._metadata(model), "objects": summary(model)}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as one file, atomically."""
@@ -179,15 +183,20 @@ class Detector:
             names = tuple(metadata["names"])
             if not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
                 raise ModelError("its objects' names are not distinct texts")
-            kind = _MODELS[type(detector.settings)]
-            detector._model = kind.from_arrays(arrays, names, detector.settings)
+            if outdated := is_outdated(arrays):
+                arrays, names = migrated(arrays, names, detector.settings.resolution)
+            model = Model.from_arrays(arrays, PRESETS[detector.preset], detector.settings, names)
+            detector._model = registered(model, range(len(names))) if outdated else model
         except (KeyError, TypeError, ModelError, SettingError) as error:
             raise ModelError(f"{path}: the model is not valid: {error}") from error
         return detector
 
-    def _frame(self, model: Model, rgb: np.ndarray, resolution: int | None) -> Frame:
-        changes = {} if resolution is None else {"resolution": resolution}
-        return model.frame(rgb, self.settings.changed(changes).resolution)
+    def _checked(self, resolution: int | None) -> int | None:
+        return (
+            resolution
+            if resolution is None
+            else self.settings.changed({"resolution": resolution}).resolution
+        )
 
     def _metadata(self, model: Model) -> dict[str, Any]:
         settings = dataclasses.asdict(self.settings)
@@ -198,15 +207,6 @@ class Detector:
         return f"<Detector: preset {self.preset!r}, {len(self.names)} objects>"
 
 
-def _detections(model: Model, frame: Frame, min_score: float) -> Detections:
-    found = model.find(frame, min_score)
-    xyxy = boxes.clipped(frame.boxes_to_input(found.boxes), frame.input_size)
-    names = np.array([model.names[number] for number in found.objects], str)
-    outlines = found.outlines / frame.zoom
-    every = Detections(xyxy, found.scores, names, found.angles, outlines, frame.input_size)
-    return every[boxes.areas(xyxy) > 0]
-
-
 def _score_floor(min_score: float | None) -> float:
     if min_score is None:
         return THRESHOLD
@@ -215,16 +215,10 @@ def _score_floor(min_score: float | None) -> float:
     return min_score
 
 
-def _real_names(model: Model) -> list[str]:
-    return [name for name in model.names if not is_impostor(name)]
-
-
 def _check_known(model: Model, names: Iterable[str]) -> None:
     for name in names:
         if name not in model.names:
-            raise ModelError(
-                f"no object is named {name!r}; there are: {', '.join(_real_names(model))}"
-            )
+            raise ModelError(f"no object is named {name!r}; there are: {', '.join(model.names)}")
 
 
 def _labelled(data: Dataset) -> Dataset:

@@ -1,4 +1,4 @@
-"""Draw why objects were found: the features that voted for them, and each object's vote map."""
+"""Draw why objects were found: the features that voted for them, the vote maps, the evidence."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,15 +9,17 @@ import numpy as np
 from sightword import boxes, sheets
 from sightword.detections import Detections
 from sightword.drawing import colour_of, draw_detections
-from sightword.features.frame import Frame
-from sightword.voting.impostors import is_impostor
-from sightword.voting.protocol import Ballots
+from sightword.hypotheses import Ballots, Hypotheses
+from sightword.pipeline import Job
+from sightword.refine import refined
+from sightword.score import SCORERS
 
 _WIDTH, _TALLEST, _GAP = 960, 720, 12
 _USUAL_MAPS = 8  # more are drawn only for objects that were found or asked for
+_EXPLAINED = 6
 _MAP_BLUR = 1 / 60  # of the longer side
 _FAINTEST = 0.25  # the heat of a peak that scores 0, so that a miss can still be studied
-_NEAR, _LEAST_NEAR = 0.25, 24  # how far a vote may miss a centre: in box sides, in working pixels
+_NEAR, _LEAST_NEAR = 0.25, 24  # how far a vote may miss a centre: in box sides, in pixels
 _SHIFT = 4  # fractional bits in the coordinates given to OpenCV
 _AMBER, _CYAN = (255, 184, 48), (64, 232, 255)
 
@@ -31,46 +33,39 @@ _KINDS: dict[str, tuple[str, sheets.Colour, bool]] = {
 
 
 def draw_explanation(
-    image: np.ndarray,
-    frame: Frame,
-    ballots: Ballots,
-    candidates: Detections,
-    min_score: float,
-    names: Sequence[str],
-    wanted: Sequence[str] = (),
+    image: np.ndarray, job: Job, every: Hypotheses, min_score: float, wanted: Sequence[str] = ()
 ) -> np.ndarray:
-    """An RGB sheet: the voters of each candidate from ``min_score`` up, above the vote maps.
-
-    ``ballots`` are in the pixels of ``frame``, and number their objects as ``names`` does.
-    ``wanted`` limits the sheet to some objects.
-    """
+    """An RGB sheet: the voters of each hypothesis from ``min_score`` up, the vote maps, and the
+    evidence for and against the best. ``wanted`` limits the sheet to some objects."""
+    names, ballots = job.model.names, job.ballots()
     if wanted:
-        candidates = candidates[np.isin(candidates.names, wanted)]
-    found = candidates[candidates.scores >= min_score]
-    best = {name: candidates.scores[candidates.names == name].max(initial=0) for name in names}
-    counts = found.counts()
-    ranked = sorted((name for name in names if not is_impostor(name)), key=lambda name: -best[name])
+        every = every[np.isin(every.objects, [names.index(name) for name in wanted])]
+    found = refined(every[every.scores >= min_score], job.model, job.pixels, job.size)
+    best = {name: every.scores[every.objects == i].max(initial=0) for i, name in enumerate(names)}
+    counts, ranked = found.counts(), sorted(names, key=lambda name: -best[name])
     shown = list(dict.fromkeys(wanted)) or ranked[: max(_USUAL_MAPS, len(counts))]
 
     photo = sheets.fitted(image, _WIDTH, _TALLEST)
-    parts = [_voters_panel(photo, frame, ballots, found, names, min_score)]
+    parts = [_voters_panel(photo, ballots, found, names, min_score)]
     if shown:
         across = 2 if len(shown) <= 2 else 3 if len(shown) in (3, 5, 6) else 4
         width = (_WIDTH + _GAP) // across - _GAP
         ground = _faded(sheets.fitted(photo, width, width * 4 // 3), 0.4, 0)
         tiles = []
         for name in shown:
-            votes = _vote_map(ballots, names.index(name), frame, ground.shape[:2])
+            votes = _vote_map(ballots, names.index(name), job.size, ground.shape[:2])
             glow = _glowing(ground, votes * (_FAINTEST + (1 - _FAINTEST) * best[name]))
             title = _title(name, best[name], counts.get(name, 0), width)
             tiles.append(sheets.column([title, glow], 2))
         rows = [sheets.row(tiles[i : i + across], _GAP) for i in range(0, len(tiles), across)]
         parts += [_maps_heading(len(shown), len(ranked)), *rows]
+    if len(every):
+        parts.append(_evidence_panel(image, job, every, min_score))
     return sheets.with_margin(sheets.column(parts, _GAP), 16)
 
 
 def voters_of(ballots: Ballots, objects: np.ndarray, xyxy: np.ndarray) -> np.ndarray:
-    """Whether each vote is for one of these boxes, which are in working pixels."""
+    """Whether each vote is for one of these boxes."""
     chosen = np.zeros(len(ballots.objects), bool)
     for number in np.unique(objects):
         rows = np.flatnonzero((ballots.objects == number) & (ballots.weights > 0))
@@ -83,7 +78,6 @@ def voters_of(ballots: Ballots, objects: np.ndarray, xyxy: np.ndarray) -> np.nda
 
 def _voters_panel(
     photo: np.ndarray,
-    frame: Frame,
     ballots: Ballots,
     found: Detections,
     names: Sequence[str],
@@ -92,14 +86,14 @@ def _voters_panel(
     size = photo.shape[1], photo.shape[0]
     canvas, legend = _faded(photo, 0.62, 0.45) if len(found) else photo, []
     objects = np.array([names.index(name) for name in found.names], int)
-    chosen = voters_of(ballots, objects, frame.boxes_from_input(found.xyxy))
+    chosen = voters_of(ballots, objects, found.xyxy)
     for kind in np.unique(ballots.kinds[chosen]).tolist()[::-1]:
         meaning, colour, ring = _KINDS.get(kind, (kind, sheets.BRIGHT, False))
         rows = chosen & (ballots.kinds == kind)
         places, which = np.unique(ballots.points[rows], axis=0, return_inverse=True)
         weights = np.bincount(which.ravel(), ballots.weights[rows])
         strengths = np.sqrt(weights / np.quantile(weights, 0.95)).clip(0, 1)
-        _mark(canvas, places * size / frame.size, strengths, colour, ring)
+        _mark(canvas, places * size / found.image_size, strengths, colour, ring)
         label = sheets.text(f"{len(places)} {meaning}", 15, sheets.MUTED)
         key = sheets.blank(18, len(label))
         _mark(key, np.array([[7, len(label) / 2]]), np.ones(1), colour, ring)
@@ -115,6 +109,31 @@ def _voters_panel(
         legend.append(sheets.text(f"No candidate scores {min_score:g} or more.", 15, sheets.MUTED))
     picture = sheets.centred(draw_detections(canvas, found), _WIDTH, len(canvas))
     return sheets.column([sheets.text(heading, 21), sheets.row(legend, 22), picture], 4)
+
+
+def _evidence_panel(image: np.ndarray, job: Job, every: Hypotheses, min_score: float) -> np.ndarray:
+    """The hypotheses nearest to the threshold, on both sides of it."""
+    first = max(
+        0, min((every.scores >= min_score).sum() - _EXPLAINED * 2 // 3, len(every) - _EXPLAINED)
+    )
+    chosen = every[first : first + _EXPLAINED]
+    scorer = SCORERS[job.model.preset.scorer]
+    reasons = scorer.contributions(chosen) | {
+        "competition": chosen.log_odds - scorer.log_odds(chosen)
+    }
+    lines = [sheets.text("The closest calls: evidence for and against, in log-odds", 21)]
+    for row, (number, score) in enumerate(zip(chosen.objects, chosen.scores, strict=True)):
+        x0, y0, x1, y1 = chosen.boxes[row].astype(int)
+        crop = sheets.centred(sheets.fitted(image[y0 : y1 + 1, x0 : x1 + 1], 64, 64), 64, 64)
+        name, room = job.model.names[number], _WIDTH - 64 - _GAP
+        texts = [sheets.text(f"{name} {score:.2f}", 15, colour_of(name), room)]
+        for label, sign in (("For", 1), ("Against", -1)):
+            ranked = sorted(reasons, key=lambda reason: -sign * reasons[reason][row])[:5]
+            weights = {r.replace("_", " "): reasons[r][row] for r in ranked}
+            listed = ", ".join(f"{r} {w:+.1f}" for r, w in weights.items() if sign * w >= 0.1)
+            texts.append(sheets.text(f"{label}: {listed or 'nothing'}", 14, sheets.MUTED, room))
+        lines.append(sheets.row([crop, sheets.column(texts)], _GAP))
+    return sheets.column(lines, 6)
 
 
 def _mark(
@@ -133,11 +152,13 @@ def _faded(photo: np.ndarray, brightness: float, saturation: float) -> np.ndarra
     return cv2.addWeighted(photo, brightness * saturation, grey, brightness * (1 - saturation), 0)
 
 
-def _vote_map(ballots: Ballots, number: int, frame: Frame, shape: tuple[int, ...]) -> np.ndarray:
+def _vote_map(
+    ballots: Ballots, number: int, size: tuple[int, int], shape: tuple[int, ...]
+) -> np.ndarray:
     """The weight of an object's votes by the centre that they name, as a share of its peak."""
     own = ballots.objects == number
     x, y = ballots.centres[own].T
-    extent = (0, frame.size[1]), (0, frame.size[0])
+    extent = (0, size[1]), (0, size[0])
     sums = np.histogram2d(y, x, shape, extent, weights=ballots.weights[own])[0]
     blur = _MAP_BLUR * max(shape)
     votes = cv2.GaussianBlur(sums.astype(np.float32), (0, 0), blur, borderType=cv2.BORDER_CONSTANT)

@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from sightword.compute.ordering import counted_order
-from sightword.voting.inverted import InvertedIndex
-from sightword.voting.vocabulary import Vocabulary
+from sightword.propose.inverted import InvertedIndex
+from sightword.propose.vocabulary import Vocabulary
 
 
 @pytest.fixture

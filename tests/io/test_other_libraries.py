@@ -11,14 +11,10 @@ import pytest
 
 from sightword import Detections, SightwordError
 
-FOUND = Detections(
-    np.array([[2, 4, 12, 10], [20, 5, 30, 25]], np.float32),
-    np.array([0.75, 0.5], np.float32),
-    np.array(["pen", "mug"]),
-    np.array([10, np.nan], np.float32),
-    np.full((2, 4, 2), np.nan, np.float32),
-    (40, 30),
-    np.array([7, 9]),
+FOUND = replace(
+    Detections.of([[2, 4, 12, 10], [20, 5, 30, 25]], [0.75, 0.5], ["pen", "mug"], (40, 30)),
+    angles=np.array([10, np.nan], np.float32),
+    tracks=np.array([7, 9]),
 )
 
 

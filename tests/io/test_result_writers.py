@@ -2,7 +2,6 @@ import csv
 import io
 import json
 
-import numpy as np
 import pytest
 from pycocotools.coco import COCO
 
@@ -14,10 +13,7 @@ from sightword.io.results import result_writer
 
 def detections(*names):
     n = len(names)
-    boxes = np.tile(np.float32([10, 20, 110, 140]), (n, 1))
-    unknown = np.full((n, 4, 2), np.nan)
-    scores = np.full(n, 0.97, np.float32)
-    return Detections(boxes, scores, np.array(names, str), unknown[:, 0, 0], unknown, (640, 480))
+    return Detections.of([[10, 20, 110, 140]] * n, [0.97] * n, names, (640, 480))
 
 
 def written(format, *calls, names=("mug", "pen"), **options):
@@ -32,6 +28,7 @@ def written(format, *calls, names=("mug", "pen"), **options):
 def test_jsonl_has_a_line_per_image_or_frame():
     text = written("jsonl", ("a.jpg", detections("mug")), ("v.mp4", detections(), 3, 0.1))
     mug = {"name": "mug", "score": 0.97, "xyxy": [10, 20, 110, 140], "angle": None}
+    mug |= {"centre": [60, 80], "cut": False}
     size = {"width": 640, "height": 480}
     assert list(map(json.loads, text.splitlines())) == [
         {"source": "a.jpg", "frame": None, **size, "detections": [mug]},

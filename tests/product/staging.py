@@ -51,6 +51,6 @@ def pictures(folder, images):
 
 
 def assert_finds(found, names, xyxy):
-    assert sorted(found.names.tolist()) == sorted(names)
+    assert sorted(found.names.tolist()) == sorted(names), (found.names, found.scores, found.xyxy)
     same_name = np.array(names)[:, None] == found.names
     assert (boxes.iou(np.array(xyxy), found.xyxy) * same_name).max(1).min() > 0.5

@@ -11,12 +11,16 @@ from pycocotools.cocoeval import COCOeval
 
 import sightword
 
+# These commands treat `accurate` as they do `default`, and it is slow to train.
+quick_presets = pytest.mark.parametrize("preset", ["default", "paper"], indirect=True)
+
 
 @pytest.fixture
 def model(model_path, tmp_path):
     return shutil.copy(model_path, tmp_path / "model.sightword")
 
 
+@quick_presets
 def test_train_writes_what_the_library_writes(run, preset, hasty, few_path, learned, tmp_path):
     options = [word for name, value in hasty.items() for word in (f"--{name}", value)]
     result = run("train", few_path, "-o", "new/a", "--preset", preset, "--seed", 7, *options)
@@ -41,6 +45,7 @@ def test_the_papers_options_reach_the_model(run, few_path, tea_path):
     assert settings | wanted == settings
 
 
+@quick_presets
 def test_add_remove_and_info(run, learned, few, tea_path):
     learned.save(model := "model")
 
@@ -193,6 +198,7 @@ def test_a_full_disk_gets_one_line(monkeypatch):
     assert (done.returncode, done.stderr) == (1, "error: No space left on device\n")
 
 
+@quick_presets
 def test_the_demo_finds_its_objects(run, demo, preset):
     result = demo(preset)
     folder = result.folder

@@ -39,4 +39,21 @@ def test_a_rejected_look_alike_stops_and_the_object_stays(one_shot, objects, tmp
     assert len(corrected.detect(first)) == 0
     assert found.counts() == {"book": 1} and found.xyxy[0, 0] > 320
     assert corrected.names == [row["name"] for row in corrected.info()["objects"]] == names
-    assert len(corrected.remove("book").model.names) == len(names) - 1
+    assert not corrected.remove("book").model.lessons.rejected.any()
+
+
+def test_a_rejection_that_contradicts_a_view_is_refused(trained, train):
+    detector, sample = Detector.load(trained("default")), train[0]
+    with pytest.raises(SightwordError, match="was taught"):
+        detector.reject(sample.path, sample.names[0], sample.xyxy[0])
+    assert not detector.model.lessons.rejected.any()
+
+
+def test_rejecting_bare_table_costs_no_copy_and_is_kept_once(one_shot, objects):
+    image = table(3)
+    paste(image, objects["book"], (470, 240), 0.8, -20)
+    before = one_shot.detect(image).to_dicts()
+    for _ in range(2):
+        one_shot.reject(image, "book", (40, 100, 180, 280))
+    assert one_shot.model.lessons.rejected.sum() == 1
+    assert one_shot.detect(image).to_dicts() == before != []

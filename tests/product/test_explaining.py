@@ -5,6 +5,8 @@ import sightword
 from sightword import boxes
 from sightword.errors import ModelError
 from sightword.explaining import voters_of
+from sightword.features.frame import Frame
+from sightword.pipeline import find
 
 
 def hot_pixels(picture):
@@ -15,8 +17,8 @@ def hot_pixels(picture):
 
 def test_the_voters_of_a_detection_lie_on_it_and_are_of_both_kinds(detector, unseen):
     image = sightword.read_image(unseen[0].path)
-    frame = detector.model.frame(image, detector.settings.resolution)
-    found, ballots = detector.model.find(frame, 0.5), detector.model.ballots(frame)
+    found, job = find(detector.model, image, 0.5)
+    ballots = job.ballots()
     assert len(found) == 2
     for number, box in zip(found.objects, found.boxes, strict=True):
         own = voters_of(ballots, number[None], box[None])
@@ -26,10 +28,9 @@ def test_the_voters_of_a_detection_lie_on_it_and_are_of_both_kinds(detector, uns
 
 
 def test_the_papers_ballots_add_up_to_its_strongest_votes(paper, unseen):
-    model = paper.model
-    frame, (spaces,) = model.frame(sightword.read_image(unseen[0].path), 640), model.spaces
-    size, ballots = spaces.associations.bin_size, model.ballots(frame)
-    votes = spaces.votes(model.encoder(frame).binned(size, spaces.n_words))
+    image, (spaces,) = sightword.read_image(unseen[0].path), paper.model.spaces
+    size, ballots = spaces.associations.bin_size, find(paper.model, image)[1].ballots()
+    votes = spaces.votes(paper.model.hough.encoder(Frame(image)).binned(size, spaces.n_words))
     y, x, number = np.unravel_index(votes.argmax(), votes.shape)
     near = (abs(ballots.centres // size - (x, y)) <= 1).all(1) & (ballots.objects == number)
     assert ballots.weights[near].sum() == pytest.approx(votes.max(), rel=1e-4)

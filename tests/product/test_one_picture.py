@@ -70,13 +70,14 @@ def test_a_twelve_megapixel_frame_works_against_a_small_reference(one_shot, obje
     assert_finds(found, scene.names, scene.xyxy * 4000 / 640)
 
 
-def test_a_raised_resolution_finds_small_objects(one_shot, objects):
+def test_small_objects_in_a_large_frame_need_no_option(one_shot, objects):
     image = cv2.resize(table(6), (2560, 1920))
     xyxy = [
         paste(image, objects[name], (400 + 550 * i, 500 + 300 * i), 0.45, 50 * i)
         for i, name in enumerate(PRINTED)
     ]
-    assert len(one_shot.detect(image)) < len(PRINTED)
+    assert_finds(one_shot.detect(image), PRINTED, xyxy)
+    assert len(one_shot.detect(image, resolution=320)) < len(PRINTED)
     assert_finds(one_shot.detect(image, resolution=1920), PRINTED, xyxy)
 
 

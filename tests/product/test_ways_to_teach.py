@@ -24,7 +24,7 @@ def mixed(things, tmp_path_factory):
     xyxy = [paste(small, things[name], centre, 0.7) for name, centre in boxed.items()]
     book = paste(large, things["book"], (2000, 1500), 9)
     x0, y0, x1, y1 = paste(crop, things["circuit board"], (320, 240))
-    speck = paste(small, things["duck"], (60, 420), 0.08)
+    speck = paste(small, things["duck"], (60, 420), 0.05)
     samples = [
         photo(folder / "small.jpg", small, [*boxed, "duck"], [*xyxy, speck]),
         photo(folder / "large.jpg", large, ["book"], [book]),

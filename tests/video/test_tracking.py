@@ -5,9 +5,9 @@ from sightword import Detections, Tracker, boxes
 
 def detections(xyxy, names=None):
     xyxy = np.array(xyxy, np.float32).reshape(-1, 4)
-    names = np.array(names or ["mug"] * len(xyxy), str)
-    ones = np.ones(len(xyxy), np.float32)
-    return Detections(xyxy, ones, names, ones, boxes.corners(xyxy), (2000, 2000))
+    found = Detections.of(xyxy, np.ones(len(xyxy)), names or ["mug"] * len(xyxy), (2000, 2000))
+    found.angles[:], found.outlines[:] = 1, boxes.corners(xyxy)
+    return found
 
 
 def square(x, y):

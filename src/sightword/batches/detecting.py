@@ -32,16 +32,16 @@ class Detecting:
         found = self.detect(image)
         if item.picture:
             write_image(Output(item.picture, DRAWING), draw_detections(image, found))
-        arrays = found.xyxy, found.scores, found.angles, found.outlines
-        numbers = [(array.tolist(), array.dtype.name) for array in arrays]
-        return json.dumps([numbers, found.names.tolist(), [*map(int, found.image_size)]]).encode()
+        columns = {name: (a.tolist(), a.dtype.str, a.shape) for name, a in found.columns().items()}
+        return json.dumps([columns, [*map(int, found.image_size)]]).encode()
 
     @staticmethod
     def decode(result: bytes) -> Detections:
-        numbers, names, (width, height) = json.loads(result)
-        xyxy, scores, angles, outlines = (np.array(values, kind) for values, kind in numbers)
-        xyxy, outlines = xyxy.reshape(-1, 4), outlines.reshape(-1, 4, 2)
-        return Detections(xyxy, scores, np.array(names, str), angles, outlines, (width, height))
+        columns, (width, height) = json.loads(result)
+        arrays = {
+            name: np.array(a, kind).reshape(shape) for name, (a, kind, shape) in columns.items()
+        }
+        return Detections(**arrays, image_size=(width, height))
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr((self.detector.info(), self.min_score)).encode())

@@ -6,7 +6,7 @@ Each column's weights are scaled as far as no input within the stated ceilings c
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from sightword.compute.products import LOWEST
 from sightword.compute.short_simd import (
     add_pair_products,
     as_floats,
+    has,
     load_one_pair,
     load_pairs,
     no_sums,
@@ -26,6 +27,7 @@ MOST = 32767
 """The largest int16."""
 
 _TILE = 6  # rows whose sums fit in the registers of AVX2
+_TWO_PANELS = has("avx512bw")  # which has the registers for two such tiles
 _BLOCK = 8 * _TILE  # rows that share each panel while it is in the first cache
 
 
@@ -88,27 +90,57 @@ def aligned(array: np.ndarray) -> np.ndarray:
 @kernel
 def map_rows(linear: ShortLinear, x: np.ndarray, stride: int, count: int, out: np.ndarray) -> None:
     """Map ``count`` rows that start ``stride`` apart in flat ``x``, and may overlap."""
-    panels, width, floor = linear.panels, len(linear.bias), repeat(linear.floor)
-    pairs, last = panels.shape[1], count - 1
+    panels, width, last = linear.panels, len(linear.bias), count - 1
+    pairs = panels.shape[1]
     for block in range(0, count, _BLOCK):
-        for panel in range(len(panels)):
-            at = panel * WIDTH
+        for panel in range(0, len(panels), 1 + _TWO_PANELS):
+            other = min(panel + 1, len(panels) - 1)
             for r0 in range(block, min(block + _BLOCK, count), _TILE):
                 r1, r2, r3 = min(r0 + 1, last), min(r0 + 2, last), min(r0 + 3, last)
                 r4, r5 = min(r0 + 4, last), min(r0 + 5, last)
-                s0 = s1 = s2 = s3 = s4 = s5 = no_sums()
+                s = t = (no_sums(), no_sums(), no_sums(), no_sums(), no_sums(), no_sums())
                 for k in range(pairs):
-                    weights = load_pairs(panels, (panel * pairs + k) * 2 * WIDTH)
-                    s0 = add_pair_products(load_one_pair(x, r0 * stride + 2 * k), weights, s0)
-                    s1 = add_pair_products(load_one_pair(x, r1 * stride + 2 * k), weights, s1)
-                    s2 = add_pair_products(load_one_pair(x, r2 * stride + 2 * k), weights, s2)
-                    s3 = add_pair_products(load_one_pair(x, r3 * stride + 2 * k), weights, s3)
-                    s4 = add_pair_products(load_one_pair(x, r4 * stride + 2 * k), weights, s4)
-                    s5 = add_pair_products(load_one_pair(x, r5 * stride + 2 * k), weights, s5)
-                gain, bias = load(linear.gains, at), load(linear.bias, at)
-                store(out, r0 * width + at, maximum(multiply_add(as_floats(s0), gain, bias), floor))
-                store(out, r1 * width + at, maximum(multiply_add(as_floats(s1), gain, bias), floor))
-                store(out, r2 * width + at, maximum(multiply_add(as_floats(s2), gain, bias), floor))
-                store(out, r3 * width + at, maximum(multiply_add(as_floats(s3), gain, bias), floor))
-                store(out, r4 * width + at, maximum(multiply_add(as_floats(s4), gain, bias), floor))
-                store(out, r5 * width + at, maximum(multiply_add(as_floats(s5), gain, bias), floor))
+                    column = (
+                        load_one_pair(x, r0 * stride + 2 * k),
+                        load_one_pair(x, r1 * stride + 2 * k),
+                        load_one_pair(x, r2 * stride + 2 * k),
+                        load_one_pair(x, r3 * stride + 2 * k),
+                        load_one_pair(x, r4 * stride + 2 * k),
+                        load_one_pair(x, r5 * stride + 2 * k),
+                    )
+                    s = _added(column, load_pairs(panels, (panel * pairs + k) * 2 * WIDTH), s)
+                    if _TWO_PANELS:
+                        t = _added(column, load_pairs(panels, (other * pairs + k) * 2 * WIDTH), t)
+                starts = r0 * width, r1 * width, r2 * width, r3 * width, r4 * width, r5 * width
+                _write(s, linear.gains, linear.bias, linear.floor, panel * WIDTH, starts, out)
+                if _TWO_PANELS:
+                    _write(t, linear.gains, linear.bias, linear.floor, other * WIDTH, starts, out)
+
+
+@kernel
+def _added(column: tuple, weights: Any, sums: tuple) -> tuple:
+    return (
+        add_pair_products(column[0], weights, sums[0]),
+        add_pair_products(column[1], weights, sums[1]),
+        add_pair_products(column[2], weights, sums[2]),
+        add_pair_products(column[3], weights, sums[3]),
+        add_pair_products(column[4], weights, sums[4]),
+        add_pair_products(column[5], weights, sums[5]),
+    )
+
+
+@kernel
+def _write(
+    sums: tuple,
+    gains: np.ndarray,
+    biases: np.ndarray,
+    floor: float,
+    at: int,
+    starts: tuple,
+    out: np.ndarray,
+) -> None:
+    gain, bias, lowest = load(gains, at), load(biases, at), repeat(floor)
+    for row in range(_TILE):
+        store(
+            out, starts[row] + at, maximum(multiply_add(as_floats(sums[row]), gain, bias), lowest)
+        )

@@ -67,21 +67,32 @@ def two_bytes(typing: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
+def two_words(typing: Any, array: Any, index: Any) -> Any:
+    """The same for a uint32 array: the value at index, and above it the next."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return vectors.read(context, builder, signature, args, ir.IntType(64))
+
+    return (types.uint64(array, types.intp), emit) if holds(array, types.uint32) else None
+
+
+@intrinsic
 def no_sums(typing: Any) -> Any:
     """Sixteen int32 zeros, for `add_pair_products` to start from."""
     return INTS(), lambda *_: INTS.ir([0] * WIDTH)
 
 
-def _has(feature: str) -> bool:
+def has(feature: str) -> bool:
+    """Whether the processor that kernels are compiled for has this feature."""
     return f"+{feature}" in cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 
 
 def _add_pair_products(builder: Any, a: Any, b: Any, sums: Any) -> Any:
-    if _has("avx512bw"):  # with VNNI, LLVM fuses this and the addition
+    if has("avx512bw"):  # with VNNI, LLVM fuses this and the addition
         return builder.add(
             sums, vectors.call(builder, "llvm.x86.avx512.pmaddw.d.512", INTS.ir, [a, b])
         )
-    if _has("avx2"):
+    if has("avx2"):
         half = ir.VectorType(ir.IntType(32), WIDTH // 2)
         parts = [[picked(builder, v, range(at, at + WIDTH)) for v in (a, b)] for at in (0, WIDTH)]
         halves = [vectors.call(builder, "llvm.x86.avx2.pmadd.wd", half, part) for part in parts]
@@ -93,7 +104,7 @@ def _add_pair_products(builder: Any, a: Any, b: Any, sums: Any) -> Any:
 
 
 def _add_fraction(builder: Any, a: Any, b: Any, sums: Any) -> Any:
-    if _has("avx2"):
+    if has("avx2"):
         return builder.add(sums, vectors.call(builder, "llvm.x86.avx2.pmul.hr.sw", a.type, [a, b]))
     product = builder.mul(builder.sext(a, INTS.ir), builder.sext(b, INTS.ir))
     rounded = builder.ashr(builder.add(product, INTS.ir([1 << 14] * WIDTH)), INTS.ir([15] * WIDTH))

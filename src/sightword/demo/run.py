@@ -12,12 +12,12 @@ from sightword.demo.scenes import Scene, compose_scene
 from sightword.detector import Detector
 from sightword.drawing import draw_detections
 from sightword.evaluation.metrics import Evaluation, evaluate
+from sightword.hypotheses import THRESHOLD
 from sightword.io.atomic import atomic_write
 from sightword.io.dataset import Dataset
 from sightword.io.images import write_image
 from sightword.io.labels import load_dataset
 from sightword.progress import Progress, tracked
-from sightword.voting.candidates import THRESHOLD
 
 MODEL_NAME = "demo.sightword"
 _TEST_SCENES = 12

@@ -12,8 +12,8 @@ from sklearn.metrics import roc_auc_score
 from sightword import boxes
 from sightword.detections import Detections
 from sightword.evaluation.coco import coco_evaluation
+from sightword.hypotheses import THRESHOLD
 from sightword.io.dataset import Dataset
-from sightword.voting.candidates import THRESHOLD
 
 
 @dataclass(frozen=True)

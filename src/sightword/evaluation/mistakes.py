@@ -11,8 +11,8 @@ import numpy as np
 
 from sightword import boxes
 from sightword.evaluation.figures import Figures
+from sightword.hypotheses import THRESHOLD
 from sightword.io.dataset import Sample
-from sightword.voting.candidates import THRESHOLD
 
 MATCH = 0.5  # the IoU at which two boxes are one thing
 _NEAR = 0.1

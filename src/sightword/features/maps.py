@@ -41,14 +41,14 @@ _N_CORE = int((_RADII < 0.075).sum())
 _ASPECT_STEP, _ASPECT_CEILING = 1 / 1024, 10_000
 
 
-class Units(NamedTuple):
+class Scales(NamedTuple):
     """Per column of a descriptor: what one unit stands for, and a bound on its whole number."""
 
     steps: np.ndarray
     ceilings: np.ndarray
 
     @classmethod
-    def repeated(cls, *runs: tuple[float, int, int]) -> Units:
+    def repeated(cls, *runs: tuple[float, int, int]) -> Scales:
         """From runs of (step, ceiling, length)."""
         steps, ceilings, lengths = zip(*runs, strict=True)
         return cls(np.repeat(np.array(steps, np.float32), lengths), np.repeat(ceilings, lengths))
@@ -58,13 +58,15 @@ class Units(NamedTuple):
         return descriptors[:, : len(self.steps)] * self.steps
 
 
-def cell_units(types: Sequence[MapType]) -> Units:
-    return Units.repeated(*((t.step, t.ceiling, t.channels * sum(map(len, t.taps))) for t in types))
+def cell_scales(types: Sequence[MapType]) -> Scales:
+    return Scales.repeated(
+        *((t.step, t.ceiling, t.channels * sum(map(len, t.taps))) for t in types)
+    )
 
 
-def box_units(types: Sequence[MapType]) -> Units:
+def box_scales(types: Sequence[MapType]) -> Scales:
     runs = ((t.step, t.ceiling, t.channels * (t.grid**2 + 4)) for t in types)
-    return Units.repeated((_ASPECT_STEP, _ASPECT_CEILING, 1), *runs)
+    return Scales.repeated((_ASPECT_STEP, _ASPECT_CEILING, 1), *runs)
 
 
 class Maps:
@@ -89,11 +91,11 @@ class Maps:
             start += values.size
 
     def cells(self, level: int, points: np.ndarray) -> np.ndarray:
-        """Describe float32 (x, y) points, given in that level's pixels; see `cell_units`."""
+        """Describe float32 (x, y) points, given in that level's pixels; see `cell_scales`."""
         return _read_taps(self._values, self._layout[level:], points, *_taps(self.types))
 
     def boxes(self, xyxy: np.ndarray) -> np.ndarray:
-        """Describe boxes, given in pixels of level 0, whatever their size; see `box_units`."""
+        """Describe boxes, given in pixels of level 0, whatever their size; see `box_scales`."""
         ways = np.array([(kind.stride, kind.grid, kind.box_side) for kind in self.types])
         xyxy = np.ascontiguousarray(xyxy, np.float32)
         return _read_boxes(self._values, self._layout[: self.levels], xyxy, ways)

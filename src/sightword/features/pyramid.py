@@ -10,13 +10,13 @@ class Pyramid:
     Attributes
     ----------
     rgb, grey : uint8 images, by level.
-    useful_levels : enough to bring an object that fills the image under 128 px. Three more
-        levels follow, for context.
+    useful_levels : those that are searched; by default, enough to bring an object that fills the
+        image under 128 px. Three more follow, for context.
     """
 
-    def __init__(self, rgb: np.ndarray) -> None:
+    def __init__(self, rgb: np.ndarray, useful_levels: int | None = None) -> None:
         self.rgb = [rgb]
-        self.useful_levels = max(2, max(rgb.shape[:2]).bit_length() - 6)
+        self.useful_levels = useful_levels or max(2, max(rgb.shape[:2]).bit_length() - 6)
         for _ in range(self.useful_levels + 2):
             last = self.rgb[-1]
             height, width = last.shape[:2]

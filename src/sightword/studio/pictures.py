@@ -10,8 +10,8 @@ from PIL import Image
 from sightword.demo.objects import draw_objects
 from sightword.demo.scenes import compose_scene
 from sightword.detector import Detector
-from sightword.voting.fewshot.model import FewShotModel
 
+_THUMBNAIL = 128
 _SAMPLED = ("circuit board", "playing card", "sardines", "book")
 _cut_outs = cache(draw_objects)
 
@@ -27,10 +27,10 @@ def jpeg(rgb: np.ndarray, longest: int | None = None) -> bytes:
 def thumbnails(detector: Detector, name: str) -> list[str]:
     """The views that the model itself keeps, so that objects taught elsewhere have them too."""
     model = detector.model
-    if not isinstance(model, FewShotModel):
+    if not len(model.lessons):
         return []
-    rows = np.flatnonzero(model.album.objects == model.names.index(name)).tolist()
-    files = (jpeg(model.album.view(row).layers[0][..., :3]) for row in rows)
+    rows = model.aligned_views[model.names.index(name)]
+    files = (jpeg(model.lessons.view(row).rgb, _THUMBNAIL) for row in rows[rows >= 0])
     return [f"data:image/jpeg;base64,{base64.b64encode(file).decode()}" for file in files]
 
 

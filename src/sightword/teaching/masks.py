@@ -7,6 +7,9 @@ from sightword import boxes
 from sightword.features.frame import resized
 
 _SIDE = 72  # the box's longer side while it is segmented; GrabCut is slow
+_SAME_COLOUR = 16  # in any channel
+_TOUCHING = 0.88  # the share of a side that an object spans if its crop is tight
+_ICON = 64  # pixels; a smaller crop has no room for a margin, so its plain rim is its own
 
 
 def estimate_mask(rgb: np.ndarray, box: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -28,10 +31,12 @@ def estimate_mask(rgb: np.ndarray, box: np.ndarray, others: np.ndarray) -> np.nd
         small = small.copy()
         small[crowded] = np.resize(small[ground], (crowded.sum(), 3))
     if ground.sum() < 0.1 * inside.sum():  # a tight crop: only its corners may be background
-        mask = _without_corners(small, inside, radius)
+        mask = _without_backdrop(small, inside, loose=max(rgb.shape) > _ICON)
     else:
-        labels[radius < 0.2] = cv2.GC_FGD
-        mask = _cut(small, labels)
+        mask = _cut(small, labels.copy())
+        if not _spans(mask, inside):  # most objects cover their box's middle, but a bracket doesn't
+            labels[radius < 0.2] = cv2.GC_FGD
+            mask = _cut(small, labels)
         if not _spans(mask, inside):
             mask |= radius < 0.8
     smooth = cv2.resize(255 * (mask | mask[inside].all()).astype(np.uint8), rgb.shape[1::-1])
@@ -40,29 +45,53 @@ def estimate_mask(rgb: np.ndarray, box: np.ndarray, others: np.ndarray) -> np.nd
     return 255 * ((smooth > 127) & inside).astype(np.uint8)
 
 
-def _without_corners(rgb: np.ndarray, inside: np.ndarray, radius: np.ndarray) -> np.ndarray:
-    """Cut away a backdrop only if the corners agree on its colour."""
-    corners = inside & (radius > 1.25)
-    if (
-        corners.sum() < 8
-        or np.median(np.abs(rgb[corners] - np.median(rgb[corners], 0)).max(1)) > 14
-    ):
-        return inside
-    labels = np.where(corners | ~inside, cv2.GC_BGD, cv2.GC_PR_FGD).astype(np.uint8)
-    labels[radius < 0.1] = cv2.GC_FGD
-    mask = _cut(rgb, labels)
-    return mask if mask.sum() > 0.15 * inside.sum() else inside
+def _without_backdrop(rgb: np.ndarray, inside: np.ndarray, loose: bool) -> np.ndarray:
+    """Cut away the colour of a corner, if that leaves one piece that a crop could be made around.
+
+    A tight crop touches its object on every side. A ``loose`` one may not, but then all its corners
+    show the backdrop. Otherwise the colour is the object's own, as on a carton or an icon.
+    """
+    x, y, width, height = cv2.boundingRect(inside.view(np.uint8))
+    smooth = cv2.medianBlur(rgb, 3).astype(np.int16)
+    corners = np.ix_([y, y + height - 1], [x, x + width - 1])
+    best, rim = inside, inside.copy()
+    rim[y + 2 : y + height - 2, x + 2 : x + width - 2] = False
+    for colour in smooth[corners].reshape(4, 3):
+        gaps = np.abs(smooth - colour).max(2)
+        grain = np.quantile(gaps[rim & (gaps <= _SAME_COLOUR)], 0.7)  # none, on a pack shot's white
+        alike = (gaps <= min(3 + 3 * grain, _SAME_COLOUR)) | ~inside
+        pieces = cv2.connectedComponents(np.pad(alike, 1, constant_values=True).view(np.uint8))[1]
+        rest = pieces[1:-1, 1:-1] != pieces[0, 0]
+        piece = _largest_piece(rest)
+        reach = piece.any(0).sum() / width, piece.any(1).sum() / height
+        if not max(0.92 * rest.sum(), 0.08 * inside.sum()) < piece.sum() < best.sum():
+            continue
+        plain = np.median(np.abs(smooth[piece] - np.median(smooth[piece], 0)).max(1)) < _SAME_COLOUR
+        hull = cv2.contourArea(cv2.convexHull(cv2.findNonZero(piece.view(np.uint8))))
+        alone = loose and piece.sum() > 0.98 * rest.sum() and (plain or piece.sum() > 0.75 * hull)
+        framed = alike[corners].all() and (alone or max(reach) > _TOUCHING)
+        if framed or (min(reach) > _TOUCHING and (plain or alike[corners].sum() > 1)):
+            best = piece
+    if best.sum() > 0.97 * inside.sum():
+        return best
+    refined = _cut(rgb, np.where(best, cv2.GC_PR_FGD, cv2.GC_BGD).astype(np.uint8))
+    return refined if refined.sum() > 0.8 * best.sum() else best
 
 
 def _cut(rgb: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The largest piece that GrabCut keeps, with its holes filled."""
+    """The largest piece that GrabCut keeps."""
     if min((labels % 2).sum(), (labels % 2 == 0).sum()) < 8:
         return labels % 2 > 0
     cv2.setRNGSeed(0)  # its k-means draws from this thread's generator
     models = np.zeros((1, 65)), np.zeros((1, 65))
     cv2.grabCut(rgb, labels, (0, 0, 1, 1), *models, 3, cv2.GC_INIT_WITH_MASK)
-    pieces, _ = cv2.findContours(labels % 2, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    mask = np.zeros_like(labels)
+    return _largest_piece(labels % 2 > 0)
+
+
+def _largest_piece(solid: np.ndarray) -> np.ndarray:
+    """With its holes filled."""
+    pieces, _ = cv2.findContours(solid.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    mask = np.zeros(solid.shape, np.uint8)
     if pieces:
         cv2.drawContours(mask, [max(pieces, key=cv2.contourArea)], 0, 1, -1)
     return mask > 0

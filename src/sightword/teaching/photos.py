@@ -1,4 +1,4 @@
-"""Reading the training set: its views, and some whole photos for their backgrounds."""
+"""Reading the training set: its lessons, and some whole photos for their backgrounds."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from sightword.features.frame import Frame
 from sightword.io.dataset import Dataset, Sample
 from sightword.progress import Progress, tracked
 from sightword.teaching.examples import Example
+from sightword.teaching.lessons import Lessons
 from sightword.teaching.views import View, halvings
 
 _MOST_PIXELS = 60_000_000  # of whole photos kept in memory
@@ -28,40 +29,44 @@ class Photo:
     ignore: np.ndarray
 
 
-def read_photos(
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What one sample gave."""
+
+    lessons: Lessons
+    views: list[View]
+    photo: Photo | None
+
+
+def read_samples(
     data: Dataset,
     numbers: Mapping[str, int],
-    to_frame: Callable[[np.ndarray], Frame],
-    find_known: Callable[[Frame], np.ndarray],
-    resolution: int,
+    zoom_for: Callable[[np.ndarray], float],
+    find_known: Callable[[np.ndarray], np.ndarray],
     rng: np.random.Generator,
     progress: Progress,
-) -> tuple[list[View], list[Photo]]:
+) -> list[Reading]:
     """``find_known`` gives the boxes of objects learned before, which are no background."""
-    scenes = [i for i, sample in enumerate(data) if not sample.portrait]
-    kept = set(rng.permutation(scenes)[: max(8, _MOST_PIXELS // resolution**2)].tolist())
+    turns = rng.permutation(np.cumsum([not sample.portrait for sample in data]).max())
+    turn_of = dict(zip((i for i, s in enumerate(data) if not s.portrait), turns, strict=True))
 
-    def read(item: tuple[int, Sample]) -> tuple[list[View], Photo | None]:
+    def read(item: tuple[int, Sample]) -> Reading:
         index, sample = item
         image, alpha = sample.read_with_alpha()
-        example = Example.of(sample, numbers, to_frame(image), alpha)
-        sides = np.sqrt(boxes.areas(example.boxes))
-        # A box that fills its picture says nothing of how large the object will appear.
-        sides[sample.portrait | (sides**2 > 0.6 * np.prod(example.frame.size))] = 0
-        polygons = sample.polygons or [()] * len(sides)
-        inside = boxes.clipped(sample.xyxy, example.frame.input_size)
+        frame = Frame(image, zoom_for(image))
+        example = Example.of(sample, numbers, frame, None)
+        polygons = sample.polygons or [()] * len(sample.names)
+        inside = boxes.clipped(sample.xyxy, frame.input_size)
         views = [
-            View.cut(int(number), image, alpha, box, outline, inside, float(side))
-            for number, box, outline, side in zip(
-                example.objects, inside, polygons, sides, strict=True
-            )
+            View.cut(int(number), image, alpha, box, outline, inside)
+            for number, box, outline in zip(example.objects, inside, polygons, strict=True)
         ]
-        if index not in kept:
-            return views, None
-        known = find_known(example.frame)
+        lessons = Lessons.of(views, image, inside, portrait=sample.portrait)
+        if turn_of.get(index, np.inf) * np.prod(frame.size) > _MOST_PIXELS:
+            return Reading(lessons, views, None)
+        known = frame.boxes_from_input(find_known(image))
         known = known[(boxes.iou(known, example.boxes) < 0.5).all(1)]
         ignore = np.concatenate([example.ignore, known])
-        return views, Photo(halvings(example.frame.rgb), views, example.boxes, ignore)
+        return Reading(lessons, views, Photo(halvings(frame.rgb), views, example.boxes, ignore))
 
-    results = list(tracked(stream(read, enumerate(data)), "Reading photos", len(data), progress))
-    return [v for views, _ in results for v in views], [photo for _, photo in results if photo]
+    return list(tracked(stream(read, enumerate(data)), "Reading photos", len(data), progress))

@@ -59,22 +59,22 @@ class Composer:
         other._seed = self._seed + 1 + focus[0]
         return other
 
-    def compose(self, index: int, *, rehearsal: bool = False) -> Scene:
-        """The same index gives the same scene. A rehearsal's scenes are never trained on, and show
+    def compose(self, index: int, *, calibration: bool = False) -> Scene:
+        """The same index gives the same scene. Those for calibration are never trained on, and show
         the objects as a camera could: not mirrored, hidden or at the limits of size."""
-        rng = np.random.default_rng([self._seed, index, rehearsal])
+        rng = np.random.default_rng([self._seed, index, calibration])
         canvas = Canvas(self._ground(rng))
         if self._photos and rng.random() < 0.8:
-            self._lay_photo(canvas, rng, rehearsal)
-        for _ in range(0 if rehearsal else rng.integers(3 + 1)):
+            self._lay_photo(canvas, rng, calibration)
+        for _ in range(0 if calibration else rng.integers(3 + 1)):
             self._paste_decoy(canvas, rng)
-        if not rehearsal and rng.random() < _SHELVES:
+        if not calibration and rng.random() < _SHELVES:
             self._paste_shelf(canvas, rng)
         else:
-            for _ in range(3 if rehearsal else rng.integers(2, 7)):
-                self._paste_object(canvas, rng, rehearsal)
+            for _ in range(3 if calibration else rng.integers(2, 7)):
+                self._paste_object(canvas, rng, calibration)
         for box in list(canvas.boxes):
-            if not rehearsal and rng.random() < min(0.25, 2 / len(canvas.boxes)):
+            if not calibration and rng.random() < min(0.25, 2 / len(canvas.boxes)):
                 self._hide_part(canvas, box, rng)
         return canvas.finish(photographed(canvas.rgb, rng))
 
@@ -96,11 +96,11 @@ class Composer:
         """A real photo, with its objects where they were."""
         if self._placed and rng.random() < 0.65:
             photo, box = pick(self._places[pick(self._placed, rng)], rng)
-            centre, scale = boxes.centres(box), _size(rng, gentle) / np.sqrt(boxes.areas(box))
+            centre, scale = boxes.centres(box), _size(rng, gentle) / boxes.sides(box)
         else:
             photo = pick(self._photos, rng)
             centre = rng.uniform(0.2, 0.8, 2) * photo.layers[0].shape[1::-1]
-            scale = 2 ** rng.uniform(-1.2, 0.4)
+            scale = 2 ** rng.uniform(-1.2, 0.7)
         target = rng.uniform(0.25, 0.75, 2) * SIDE
         matrix = random_pose(centre, target, scale, 4 * SIDE, rng, gentle)
         whole = np.array([0, 0, SIDE, SIDE])
@@ -132,7 +132,7 @@ class Composer:
     def _paste_shelf(self, canvas: Canvas, rng: np.random.Generator) -> None:
         """Rows of touching copies, whose seams are all that tells them apart."""
         view, light = self._view(rng), random_light(rng)
-        centre, scale = boxes.centres(view.box), _size(rng, False) / np.sqrt(boxes.areas(view.box))
+        centre, scale = boxes.centres(view.box), _size(rng, False) / boxes.sides(view.box)
         matrix = random_pose(centre, np.full(2, SIDE / 2), scale, 8 * SIDE, rng, False)
         pitch, counts = boxes.sizes(view.box) * rng.uniform(0.96, 1.06), rng.integers((3, 1), 6)
         for place in rng.permutation(np.indices(counts.tolist()).reshape(2, -1).T):
@@ -192,7 +192,7 @@ def _placed(
     targets = rng.uniform(0.08, 0.92, (3, 2)) * SIDE
     taken = np.array(canvas.boxes).reshape(-1, 4)
     crowding = boxes.intersections(boxes.around(targets, np.array([size, size])), taken).sum(1)
-    scale = size / np.sqrt(boxes.areas(view.box))
+    scale = size / boxes.sides(view.box)
     depth = 3 * scale * boxes.sizes(view.box).max()
     target = targets[crowding.argmin()]
     return random_pose(boxes.centres(view.box), target, scale, depth, rng, gentle), scale

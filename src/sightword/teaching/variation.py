@@ -8,6 +8,9 @@ import numpy as np
 
 T = TypeVar("T")
 
+_SHADOWED, _GREY, _SHAKEN, _GRAINY = 0.12, 0.06, 0.06, 0.12  # shares of the scenes
+_LUMA = np.array([0.3, 0.59, 0.11])
+
 
 def pick(items: Sequence[T], rng: np.random.Generator) -> T:
     return items[int(rng.integers(len(items)))]
@@ -48,14 +51,37 @@ def recoloured(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def photographed(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Another camera in another light: exposure, tint, saturation, gamma and focus."""
-    saturation = np.exp(rng.normal(0, 0.16))
-    gains = np.exp(rng.normal(-0.05, 0.2) + rng.normal(0, 0.06, 3))
-    rgb = cv2.transform(rgb, gains[:, None] * (saturation * np.eye(3) + (1 - saturation) / 3))
-    curve = 255 * (np.arange(256) / 255) ** np.exp(rng.normal(0, 0.15))
-    rgb = cv2.LUT(rgb, curve.round().astype(np.uint8))
+    """Another camera in another light: shadows, exposure, tint, gamma, focus and grain."""
+    if rng.random() < _SHADOWED:
+        rgb = _shadowed(rgb, rng)
+    saturation = 0 if rng.random() < _GREY else np.exp(rng.normal(0, 0.16))
+    gains = np.exp(rng.normal(-0.05, 0.2) + rng.normal(0, 0.06, 3) * (saturation > 0))
+    rgb = cv2.transform(rgb, gains[:, None] * (saturation * np.eye(3) + (1 - saturation) * _LUMA))
+    curve = (np.arange(256) / 255) ** np.exp(rng.normal(0, 0.15))
+    if not saturation:  # night modes are flat, too
+        curve += (0.4 - curve) * rng.uniform(0, 0.4)
+    rgb = _focused(cv2.LUT(rgb, (255 * curve).round().astype(np.uint8)), rng)
+    if rng.random() < _GRAINY:
+        grain, amount = rng.integers(0, 256, rgb.shape, np.uint8), rng.uniform(0, 0.08)
+        grain = grain if saturation else cv2.cvtColor(grain[..., 0], cv2.COLOR_GRAY2RGB)
+        rgb = cv2.addWeighted(rgb, 1, grain, amount, -128 * amount)
+    return rgb
+
+
+def _shadowed(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    waves = rng.standard_normal((4, 4), np.float32) * rng.uniform(3, 30)
+    shade = cv2.resize(waves, rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC).clip(0, 1)
+    light = (255 - shade * rng.uniform(60, 160)).astype(np.uint8)
+    return cv2.multiply(rgb, cv2.cvtColor(light, cv2.COLOR_GRAY2RGB), scale=1 / 255)
+
+
+def _focused(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    if rng.random() < _SHAKEN:
+        streak, (dx, dy) = np.zeros((9, 9), np.float32), rng.integers(-4, 5, 2).tolist()
+        cv2.line(streak, (4 - dx, 4 - dy), (4 + dx, 4 + dy), (1,))
+        return cv2.filter2D(rgb, -1, streak / streak.sum())
     if rng.random() < 0.25:
-        return cv2.GaussianBlur(rgb, (5, 5), rng.uniform(0.4, 1.1))
+        return cv2.GaussianBlur(rgb, (5, 5), rng.uniform(0.4, 1.3))
     if rng.random() < 0.6:  # warping blurs, and real photos are as sharp as they come
         amount = rng.uniform(0, 1)
         return cv2.addWeighted(rgb, 1 + amount, cv2.GaussianBlur(rgb, (3, 3), 0), -amount, 0)

@@ -24,14 +24,12 @@ class View:
     number : its object.
     rgb, mask : uint8; the box with a margin, and the object's opacity in it.
     box : in the pixels of ``rgb``.
-    side : the root of the box's area in the working frame; 0 for a portrait, which has no scale.
     """
 
     number: int
     rgb: np.ndarray
     mask: np.ndarray
     box: np.ndarray
-    side: float
 
     @classmethod
     def cut(
@@ -42,10 +40,9 @@ class View:
         box: np.ndarray,
         polygons: tuple[np.ndarray, ...],
         others: np.ndarray,
-        side: float,
     ) -> View:
         """Cut from the full-size image, where small objects still have their detail."""
-        margin = _MARGIN * np.sqrt(boxes.areas(box))
+        margin = _MARGIN * boxes.sides(box)
         bounds = np.concatenate([np.floor(box[:2] - margin), np.ceil(box[2:] + margin)])
         x0, y0, x1, y1 = boxes.clipped(bounds, image.shape[1::-1]).astype(int)
         size = boxes.sizes(box)
@@ -66,7 +63,9 @@ class View:
         if not polygons:
             mask = within if (opacity != within).any() else estimate_mask(rgb, box, others)
         mask = np.minimum(mask, opacity)
-        return cls(number, rgb, mask if (mask > 127).any() else within, box, side)
+        if alpha is not None:  # what a cut-out hides is not kept
+            rgb = rgb * (resized(alpha[y0:y1, x0:x1], scale) > 0)[..., None]
+        return cls(number, rgb, mask if (mask > 127).any() else within, box)
 
     @cached_property
     def hull(self) -> np.ndarray:
@@ -79,9 +78,19 @@ class View:
         return (points - low) / span * boxes.sizes(self.box) + self.box[:2]
 
     @property
+    def from_units(self) -> np.ndarray:
+        """The homography from box sides, counted from the box's centre, to its pixels."""
+        side, (x, y) = boxes.sides(self.box), boxes.centres(self.box)
+        return np.array([[side, 0, x], [0, side, y], [0, 0, 1]])
+
+    @property
+    def area(self) -> int:
+        return cv2.countNonZero((self.mask > 127).view(np.uint8))
+
+    @property
     def print_share(self) -> float:
         """The share of the object's inside that has fine contrast, at a common size."""
-        scale = 64 / np.sqrt(boxes.areas(self.box))
+        scale = 64 / boxes.sides(self.box)
         grey = cv2.cvtColor(resized(self.rgb, scale), cv2.COLOR_RGB2GRAY).astype(np.float32)
         inside = cv2.erode(resized(self.mask, scale), np.ones((9, 9), np.uint8)) > 200
         detail = cv2.blur(np.abs(grey - cv2.blur(grey, (3, 3))), (5, 5))

@@ -1,0 +1,89 @@
+"""The jobs that the scorer is fitted on: what each teaches, and its development photos."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import common
+import numpy as np
+from drawn_jobs import coil_job, crop, drawn_job
+from spoiling import moved, spoilt
+
+import sightword
+
+DRAWN, COIL = "drawn", "coil"
+N_DRAWN = 50  # every family with every relation, then parts of wholes, icons and packets
+N_COIL = 10
+_KINDS = "cards", "coins"  # each name covers several prints, so no one crop could teach it
+_PHOTOS, _PIXELS = 90, 28_000_000  # at most, of one job's own set
+
+
+@dataclass(frozen=True)
+class Job:
+    """``group`` is a set of photos, `DRAWN` or `COIL`. ``way`` is how it is taught, or a number."""
+
+    group: str
+    way: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.group}-{self.way}"
+
+    def teaching(self, data: Path) -> sightword.Dataset:
+        if self.group in (DRAWN, COIL):
+            return self._composed(data, 0)[0]
+        few = _labels(data, self.group, "few5" if self.way == "few5" else "few1")
+        if self.way != "crops":
+            return few
+        largest = {}
+        for sample in few:
+            for row, (name, box) in enumerate(zip(sample.names, sample.xyxy, strict=True)):
+                largest.setdefault(name, []).append((np.prod(box[2:] - box[:2]), sample, row))
+        best = (max(rows, key=lambda entry: entry[0]) for rows in largest.values())
+        return sightword.Dataset(crop(sample, row) for _, sample, row in best)
+
+    def _composed(
+        self, data: Path, scenes: int
+    ) -> tuple[sightword.Dataset, list[sightword.Sample]]:
+        if self.group == DRAWN:
+            return drawn_job(int(self.way), scenes)
+        return coil_job(data / "coil-100", int(self.way), scenes)
+
+    def photos(self, data: Path) -> Iterator[tuple[str, sightword.Sample]]:
+        """Each with its kind: as it is, moved, spoilt, or empty of the job's objects."""
+        rng = np.random.default_rng(list(self.name.encode()))
+        if self.group in (DRAWN, COIL):
+            own = self._composed(data, 10)[1]
+            yield from (("plain", sample) for sample in own)
+            yield from (("spoilt", spoilt(sample, rng)) for sample in own[:3])
+        else:
+            own = development(data, self.group)
+            own = [own[i] for i in rng.permutation(len(own))]
+            own = own[: min(_PHOTOS, _PIXELS // own[0].read()[..., 0].size)]
+            yield from (("plain", sample) for sample in own)
+            yield from (("moved", moved(sample, rng)) for sample in own[:40:2])
+            yield from (("spoilt", spoilt(sample, rng)) for sample in own[1:30:2])
+        sets = [name for name in common.SCENE_SETS if name != self.group]
+        empty = [photo.path for name in sets for photo in rng.choice(development(data, name), 2)]
+        empty += rng.choice(common.backgrounds(data)[::4], 10).tolist()
+        for path in rng.permutation(empty)[: 8 if self.group in (DRAWN, COIL) else None]:
+            yield "empty", sightword.Sample(path)
+
+
+def all_jobs() -> list[Job]:
+    real = [Job(name, way) for way in ("few5", "few1", "crops") for name in common.SCENE_SETS]
+    real = [job for job in real if job.way != "crops" or job.group not in _KINDS]
+    counts = (DRAWN, N_DRAWN), (COIL, N_COIL)
+    return real + [Job(group, str(number)) for group, count in counts for number in range(count)]
+
+
+@cache
+def _labels(data: Path, name: str, split: str) -> sightword.Dataset:
+    return sightword.load_dataset(data / "scenes" / name / f"{split}.json")
+
+
+def development(data: Path, name: str) -> list[sightword.Sample]:
+    """The training photos that no job teaches from."""
+    taught = {sample.path for split in ("few1", "few5") for sample in _labels(data, name, split)}
+    return [sample for sample in _labels(data, name, "train") if sample.path not in taught]

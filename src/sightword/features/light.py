@@ -1,0 +1,17 @@
+"""The light that a picture was taken in."""
+
+import cv2
+import numpy as np
+
+_SAMPLES = 48  # each way
+_POWER = 6  # of the mean that stands for white: "shades of grey", between the mean and the maximum
+_POWERS = ((np.arange(256) / 255) ** _POWER).astype(np.float32)
+
+
+def light_of(rgb: np.ndarray) -> np.ndarray:
+    """Float32: the red, green and blue that white would have, and the strongest colours' chroma."""
+    sample = cv2.resize(rgb, (_SAMPLES, _SAMPLES), interpolation=cv2.INTER_NEAREST)
+    white = 255 * np.array(cv2.mean(cv2.LUT(sample, _POWERS))[:3]) ** (1 / _POWER)
+    red, green, blue = cv2.split(sample)
+    chroma = max(cv2.absdiff(red, green).max(), cv2.absdiff(green, blue).max())
+    return np.array([*white.clip(1), chroma], np.float32)

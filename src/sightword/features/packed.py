@@ -1,0 +1,96 @@
+"""The input's own pixels at every halving, in a form that kernels can read at any point."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from sightword.compute.jit import kernel
+from sightword.compute.short_simd import two_words
+
+
+class Packed(NamedTuple):
+    """``values`` is uint32, a pixel each. ``levels`` has each one's (start, width, height)."""
+
+    values: np.ndarray
+    levels: np.ndarray
+
+    @classmethod
+    def of(cls, rgb: np.ndarray) -> Packed:
+        height, width = rgb.shape[:2]
+        count = max(1, min(height, width).bit_length() - 3)
+        sizes = np.array([(width >> level, height >> level) for level in range(count)])
+        starts = np.append(0, sizes.prod(1).cumsum())
+        values = np.empty(starts[-1] + width + 2, np.uint32)  # a spare row, read with no weight
+        layers = [
+            values[start:stop].view(np.uint8).reshape(h, w, 4)
+            for start, stop, (w, h) in zip(starts, starts[1:], sizes, strict=False)
+        ]
+        cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA, layers[0])
+        for last, layer in pairwise(layers):
+            even = last[: 2 * len(layer), : 2 * layer.shape[1]]
+            cv2.resize(even, layer.shape[1::-1], layer, interpolation=cv2.INTER_AREA)
+        return cls(values, np.column_stack([starts[:-1], sizes]))
+
+
+def top_level(image: Packed) -> np.ndarray:
+    """The input itself, as uint8 RGBA."""
+    _, width, height = image.levels[0]
+    return image.values[: width * height].view(np.uint8).reshape(height, width, 4)
+
+
+@kernel
+def level_for(levels: np.ndarray, step: float) -> tuple[int, int, int, np.float32]:
+    """The (start, width, height, zoom) of the level for samples that are ``step`` pixels apart."""
+    level = 0
+    while level + 1 < len(levels) and 1.3 * step >= 2 << level:
+        level += 1
+    return levels[level, 0], levels[level, 1], levels[level, 2], np.float32(1 / (1 << level))
+
+
+@kernel
+def read_colours(
+    values: np.ndarray,
+    level: tuple[int, int, int, np.float32],
+    xs: np.ndarray,
+    ys: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Interpolate RGB at points of the input, into the first three rows of ``out``. Past its edge
+    is the nearest pixel. Three loops, so that the first and last work on many points at once."""
+    start, width, height, zoom = level
+    zero, half, count = np.float32(0), np.float32(0.5), len(xs)
+    last_x, last_y = np.float32(width - 1), np.float32(height - 1)
+    places, near = np.empty(count, np.uint32), np.empty((2, count), np.uint64)
+    for i in range(count):
+        x, y = xs[i] * zoom - half, ys[i] * zoom - half
+        x, y = x if x > zero else zero, y if y > zero else zero  # NaN too becomes 0
+        x, y = x if x < last_x else last_x, y if y < last_y else last_y
+        left, top = np.int32(x), np.int32(y)
+        out[0, i], out[1, i] = x - np.float32(left), y - np.float32(top)
+        places[i] = np.int32(start) + top * np.int32(width) + left
+    for i in range(count):
+        near[0, i], near[1, i] = two_words(values, places[i]), two_words(values, places[i] + width)
+    for i in range(count):
+        u, v, upper, lower = out[0, i], out[1, i], near[0, i], near[1, i]
+        out[0, i] = _between(upper, lower, 0, u, v)
+        out[1, i] = _between(upper, lower, 8, u, v)
+        out[2, i] = _between(upper, lower, 16, u, v)
+
+
+@kernel
+def _between(
+    upper: np.uint64, lower: np.uint64, shift: int, u: np.float32, v: np.float32
+) -> np.float32:
+    a, b = _byte(upper, shift), _byte(upper, shift + 32)
+    c, d = _byte(lower, shift), _byte(lower, shift + 32)
+    above, below = a + u * (b - a), c + u * (d - c)
+    return above + v * (below - above)
+
+
+@kernel
+def _byte(pixels: np.uint64, shift: int) -> np.float32:
+    return np.float32(np.uint8(pixels >> np.uint64(shift)))

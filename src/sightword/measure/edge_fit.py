@@ -1,0 +1,225 @@
+"""Moving a pose until its view's edge points lie on the image's edges, and how well they do.
+
+Here a pose is a float32 homography, shape (3, 3), from a view's units to the input's pixels.
+"""
+
+import numpy as np
+
+from sightword.compute.jit import kernel
+from sightword.compute.solve import solve_in_place
+from sightword.features.packed import Packed, level_for, read_colours
+from sightword.teaching.edges import BLUE, GREEN, NORMAL_X, NORMAL_Y, ON_OUTLINE, RED, U, V
+
+_FINEST = 0.8  # pixels between samples, below which they would only interpolate
+_FEW = 64  # points, below which a fit is only a rough one
+_FAINT_OUTLINE = np.float32(60)  # on another background, its taught contrast means little
+_NOISE = np.float32(5)  # a change of colour that means nothing
+
+# How firmly each unknown is held, against the data's own pull of about 0.1: x, y, size, turn, two
+# kinds of stretch, two of perspective, and growth of the outline, which blur and exposure cause.
+_HELD = 1e6
+SHIFT = np.array([0.01, 0.01])
+AFFINE = np.array([0.01, 0.01, 0.004, 0.001, 0.03, 0.03])
+RIGID = np.array([1e-3, 1e-3, 1e-4, 1e-4, _HELD, _HELD, _HELD, _HELD, 0.01])
+PERSPECTIVE = np.array([1e-3, 1e-3, 1e-4, 1e-4, 3e-4, 3e-4, 1e-4, 1e-4, 0.01])
+
+
+@kernel
+def jacobian(pose: np.ndarray, u: np.float32, v: np.float32) -> tuple[np.float32, ...]:
+    """Where a point of the view lands, (x, y), and the 2x2 linear map around it."""
+    unit = np.float32(1) / (pose[2, 0] * u + pose[2, 1] * v + pose[2, 2])
+    x = (pose[0, 0] * u + pose[0, 1] * v + pose[0, 2]) * unit
+    y = (pose[1, 0] * u + pose[1, 1] * v + pose[1, 2]) * unit
+    a, b = (pose[0, 0] - x * pose[2, 0]) * unit, (pose[0, 1] - x * pose[2, 1]) * unit
+    return x, y, a, b, (pose[1, 0] - y * pose[2, 0]) * unit, (pose[1, 1] - y * pose[2, 1]) * unit
+
+
+@kernel
+def step_of(pose: np.ndarray, pitch: float) -> np.float32:
+    """The size in the image of the pixels in which a view's edges were found."""
+    _, _, a, b, c, d = jacobian(pose, np.float32(0), np.float32(0))
+    return np.float32(max(pitch * np.sqrt(abs(a * d - b * c)), _FINEST))
+
+
+@kernel
+def _placed(edges: np.ndarray, pose: np.ndarray) -> np.ndarray:
+    """The edge points' x and y in the image, and their unit normals there: shape (4, n)."""
+    out = np.empty((4, len(edges)), np.float32)
+    for i in range(len(edges)):
+        out[0, i], out[1, i], a, b, c, d = jacobian(pose, edges[i, U], edges[i, V])
+        nx = d * edges[i, NORMAL_X] - c * edges[i, NORMAL_Y]
+        ny = a * edges[i, NORMAL_Y] - b * edges[i, NORMAL_X]
+        unit = np.float32(1) / np.sqrt(nx * nx + ny * ny + np.float32(1e-12))
+        out[2, i], out[3, i] = nx * unit, ny * unit
+    return out
+
+
+@kernel
+def _nearest_edges(
+    image: Packed, edges: np.ndarray, placed: np.ndarray, step: np.float32, reach: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Per point, the distance to the likeliest edge along its normal, and that edge's weight.
+
+    Print must change colour the way that it did. An outline may lie on any background.
+    """
+    count, level = len(edges), level_for(image.levels, step)
+    colours = np.empty((2 * reach + 4, 3, count), np.float32)
+    xs, ys = np.empty(count, np.float32), np.empty(count, np.float32)
+    for k in range(len(colours)):
+        along = np.float32(k - reach - 1.5) * step
+        for i in range(count):
+            xs[i], ys[i] = placed[0, i] + along * placed[2, i], placed[1, i] + along * placed[3, i]
+        read_colours(image.values, level, xs, ys, colours[k])
+    own, profile = np.empty((5, count), np.float32), np.empty((len(colours) - 1, count), np.float32)
+    for i in range(count):
+        red, green, blue = edges[i, RED], edges[i, GREEN], edges[i, BLUE]
+        own[3, i] = np.sqrt(red * red + green * green + blue * blue) + _NOISE
+        own[3, i] = min(own[3, i], _FAINT_OUTLINE) if edges[i, ON_OUTLINE] else own[3, i]
+        signed = np.float32(0.4) * (np.float32(1) - edges[i, ON_OUTLINE])
+        gain, own[4, i] = signed / own[3, i], np.float32(1) - signed
+        own[0, i], own[1, i], own[2, i] = gain * red, gain * green, gain * blue
+    for k in range(len(profile)):
+        before, after = colours[k], colours[k + 1]
+        for i in range(count):
+            r, g = after[0, i] - before[0, i], after[1, i] - before[1, i]
+            b = after[2, i] - before[2, i]
+            size = own[4, i] * np.sqrt(r * r + g * g + b * b)
+            profile[k, i] = size + r * own[0, i] + g * own[1, i] + b * own[2, i]
+    distances, weights = np.zeros(count, np.float32), np.zeros(count, np.float32)
+    right, bottom = np.float32(image.levels[0, 1] - 1), np.float32(image.levels[0, 2] - 1)
+    half, one, falloff = np.float32(0.5), np.float32(1), np.float32(0.6 / (reach + 0.5) ** 2)
+    for k in range(1, len(profile) - 1):
+        for i in range(count):
+            behind, here, ahead = profile[k - 1, i], profile[k, i], profile[k + 1, i]
+            offset = np.float32(k - 1 - reach) + half * (behind - ahead) / (
+                behind + ahead - here - here
+            )
+            weight = (
+                here / (here + np.float32(0.25) * own[3, i]) * (one - falloff * offset * offset)
+            )
+            better = (here > 0) & (here >= behind) & (here > ahead) & (weight > weights[i])
+            better &= (placed[0, i] > one) & (placed[0, i] < right)
+            better &= (placed[1, i] > one) & (placed[1, i] < bottom)
+            distances[i] = offset * step if better else distances[i]
+            weights[i] = weight if better else weights[i]
+    return distances, weights
+
+
+@kernel
+def fit_once(
+    image: Packed,
+    edges: np.ndarray,
+    pose: np.ndarray,
+    step: np.float32,
+    reach: int,
+    held: np.ndarray,
+) -> float:
+    """One robust least-squares step, in place, with the unknowns that are ``held`` so firmly.
+
+    Returns the share of points that then lie on an edge. A miss of a quarter step counts half.
+    """
+    placed, count, n = _placed(edges, pose), len(edges), len(held)
+    distances, sureness = _nearest_edges(image, edges, placed, step, reach)
+    x0, y0, xx, xy, yx, yy = jacobian(pose, np.float32(0), np.float32(0))
+    unit = np.float32(1) / (np.sqrt(abs(xx * yy - xy * yx)) + np.float32(1e-6))
+    rows = np.empty((10, count), np.float32)  # how each unknown moves a point along its normal
+    for i in range(count):
+        x, y, nx, ny = (
+            (placed[0, i] - x0) * unit,
+            (placed[1, i] - y0) * unit,
+            placed[2, i],
+            placed[3, i],
+        )
+        rows[0, i], rows[1, i], rows[2, i], rows[3, i] = nx, ny, nx * x + ny * y, ny * x - nx * y
+        rows[4, i], rows[5, i] = nx * x - ny * y, nx * y + ny * x
+        rows[6, i], rows[7, i], rows[8, i] = -x * rows[2, i], -y * rows[2, i], edges[i, ON_OUTLINE]
+    rows[n] = distances
+    weights, system, misses = sureness.copy(), np.empty((n, n + 1)), np.empty_like(distances)
+    one, sharpness = np.float32(1), np.float32(4) / (step * step)
+    for _ in range(2 if count < _FEW else 3):
+        for a in range(n):
+            for b in range(a, n + 1):
+                total = np.float32(0)
+                for i in range(count):
+                    total += weights[i] * rows[a, i] * rows[b, i]
+                system[a, b] = total
+                if b < n:
+                    system[b, a] = total
+            system[a, a] += held[a] * (0.4 * count)
+        solve_in_place(system)
+        misses[:] = distances
+        for a in range(n):
+            for i in range(count):
+                misses[i] -= rows[a, i] * np.float32(system[a, n])
+        for i in range(count):
+            weights[i] = sureness[i] / (one + sharpness * misses[i] * misses[i])
+    close = np.float32(0)
+    for i in range(count):
+        close += np.float32(sureness[i] > 0.3) / (one + 4 * sharpness * misses[i] * misses[i])
+
+    change = np.zeros(9)
+    change[:n] = system[:, n]
+    dx, dy, grow, turn, stretch, shear, lean_x, lean_y, _ = change
+    for k in range(3):
+        x, y = (pose[0, k] - x0 * pose[2, k]) * unit, (pose[1, k] - y0 * pose[2, k]) * unit
+        deeper = (lean_x * x + lean_y * y) * unit
+        pose[0, k] += (grow + stretch) * x + (shear - turn) * y + dx * pose[2, k] + x0 * deeper
+        pose[1, k] += (shear + turn) * x + (grow - stretch) * y + dy * pose[2, k] + y0 * deeper
+        pose[2, k] += deeper
+    return float(close / count)
+
+
+@kernel
+def point_agreements(
+    image: Packed, edges: np.ndarray, pose: np.ndarray, step: np.float32
+) -> np.ndarray:
+    """Shape (3, n): whether each point is in the image; how far the gradient there follows its
+    normal, where chance gives 0 and a copy nearly 1; and how far the colour changes rightly."""
+    placed, count, level = _placed(edges, pose), len(edges), level_for(image.levels, step)
+    xs, ys = np.empty(count, np.float32), np.empty(count, np.float32)
+    around, out = np.empty((4, 3, count), np.float32), np.empty((3, count), np.float32)
+    for k, (across, along) in enumerate(((1, 0), (-1, 0), (0, 1), (0, -1))):
+        a, b = np.float32(across) * step, np.float32(along) * step
+        for i in range(count):
+            xs[i] = placed[0, i] + a * placed[2, i] - b * placed[3, i]
+            ys[i] = placed[1, i] + a * placed[3, i] + b * placed[2, i]
+        read_colours(image.values, level, xs, ys, around[k])
+    width, height = np.float32(image.levels[0, 1]), np.float32(image.levels[0, 2])
+    for i in range(count):
+        own = normal = tangent = product = np.float32(0)
+        for k in range(3):
+            change, beside = around[0, k, i] - around[1, k, i], around[2, k, i] - around[3, k, i]
+            normal, tangent = normal + change * change, tangent + beside * beside
+            own, product = own + edges[i, RED + k] ** 2, product + change * edges[i, RED + k]
+        energy = normal + tangent + _NOISE * _NOISE + min(np.float32(0.02) * own, np.float32(200))
+        x, y = placed[0, i], placed[1, i]
+        out[0, i] = (x > 0) & (x < width) & (y > 0) & (y < height)
+        out[1, i], out[2, i] = (normal - tangent) / energy, product / np.sqrt(energy * (own + 1))
+    return out
+
+
+@kernel
+def agreement(
+    image: Packed, edges: np.ndarray, pose: np.ndarray, step: np.float32
+) -> tuple[float, float, float, float]:
+    """The mean agreement of all points, of the outline, of the print, and of its colours."""
+    points = point_agreements(image, edges, pose, step)
+    outline = inner = signed = known = n_outline = n_inner = n_known = 0.0
+    for i in range(len(edges)):
+        if not points[0, i]:
+            continue
+        if edges[i, RED] or edges[i, GREEN] or edges[i, BLUE]:
+            known, n_known = known + points[1, i], n_known + 1
+        if edges[i, ON_OUTLINE]:
+            outline, n_outline = outline + points[1, i], n_outline + 1
+        else:
+            inner, signed, n_inner = inner + points[1, i], signed + points[2, i], n_inner + 1
+    overall = (outline + inner) / max(n_outline + n_inner, len(edges) / 2)
+    overall = max(overall, known / max(n_known, len(edges) / 3))  # but for a crop's border
+    # A kind of point that is scarce leans on the others.
+    return (
+        overall,
+        (outline + 4 * overall) / (n_outline + 4),
+        (inner + 4 * overall) / (n_inner + 4),
+        (signed + 4 * overall) / (n_inner + 4),
+    )

@@ -1,0 +1,67 @@
+"""Edges as evidence: align a view with each promising hypothesis, on the input's own pixels."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sightword import boxes
+from sightword.compute.parallel import each, shares
+from sightword.features.packed import Packed
+from sightword.hypotheses import Hypotheses
+from sightword.measure.alignment import COLUMNS, align
+from sightword.measure.search import Search
+from sightword.teaching.exemplars import Exemplars
+
+_WORTH_ALIGNING = -1.5  # a promise below which lie under 1% of the copies that would be found
+_HOPELESS = 12  # less promise than another row at its place has
+_SETTLED = 0.75
+_ROUGH, EXACT = 0.45, 0.7  # the agreement of edges from which a pose begins to count, and rules
+
+
+def measure_edges(found: Hypotheses, search: Search) -> Hypotheses:
+    """Gives poses to regions, improves those that have one, and adds `COLUMNS`."""
+    model = search.model
+    evidence, posed = found.evidence, found.views >= 0
+    promise = evidence["box_head"] + 10 * evidence["region_votes"] + 2 * found.column("pose_weight")
+    kept = ~posed | (promise > _WORTH_ALIGNING)
+    found, posed, promise = found[kept], posed[kept], promise[kept]
+    choices = model.aligned_views[found.objects]
+    found = aligned(found, search.pixels, model.exemplars, choices, np.flatnonzero(posed))
+    # The search for a turn is dear, and a region adds little to an exact fit at its place.
+    rows = np.flatnonzero(~posed & (promise > _WORTH_ALIGNING))
+    fitted = found[found.evidence["match"] > _SETTLED]
+    settled = boxes.iou(found.boxes[rows], fitted.boxes) > 0.5
+    rows = rows[~(settled & (found.objects[rows, None] == fitted.objects)).any(1)]
+    outvoted = promise > promise[rows, None] + _HOPELESS
+    rows = rows[~(outvoted & (boxes.iou(found.boxes[rows], found.boxes) > 0.4)).any(1)]
+    return placed(aligned(found, search.pixels, model.exemplars, choices, rows), search)
+
+
+def placed(found: Hypotheses, search: Search) -> Hypotheses:
+    """Move each box towards its pose's, as far as that is trusted."""
+    rows = np.flatnonzero(found.views >= 0)
+    posed = search.model.exemplars.boxes(found.views[rows], found.poses[rows])
+    posed, xyxy = boxes.clipped(posed, tuple(search.pixels.levels[0, 1:])), found.boxes.copy()
+    xyxy[rows] += trust(found)[rows, None] * (posed - xyxy[rows])
+    return replace(found, boxes=xyxy)
+
+
+def trust(found: Hypotheses) -> np.ndarray:
+    """From 0 to 1: how far a pose says better than the votes where its object is."""
+    return ((found.column("edges") - _ROUGH) / (EXACT - _ROUGH)).clip(0, 1)
+
+
+def aligned(
+    found: Hypotheses, image: Packed, exemplars: Exemplars, choices: np.ndarray, rows: np.ndarray
+) -> Hypotheses:
+    """Align these rows. One with no pose tries the views in its row of ``choices``, up to a -1."""
+    views, poses = found.views.copy(), found.poses.copy()
+    evidence = np.array([found.column(name) for name in COLUMNS])
+    taught = exemplars.for_kernels()
+    count = len(shares(len(rows), 8))
+    each(
+        lambda part: align(image, part, found.boxes, choices, taught, views, poses, evidence),
+        [rows[first::count].copy() for first in range(count)],
+    )
+    columns = dict(zip(COLUMNS, evidence, strict=True))
+    return replace(found, views=views, poses=poses).with_evidence(**columns)

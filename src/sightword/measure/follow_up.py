@@ -1,0 +1,202 @@
+"""What an exact fit suggests: that it may be a look-alike, and that more copies lie beside it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sightword import boxes
+from sightword.boxes import neighbours, pair_iou
+from sightword.compute.jit import kernel
+from sightword.features.packed import Packed
+from sightword.features.pyramid import ring
+from sightword.hypotheses import Hypotheses
+from sightword.measure.edge_fit import step_of
+from sightword.measure.edges import EXACT, aligned, placed
+from sightword.measure.search import Search
+from sightword.measure.thumbnails import SHIFTS, colour_score, edge_scores, thumbnail
+from sightword.model import Model
+from sightword.teaching.exemplars import N_HULL
+
+_NEARLY, _HOPELESS = 0.06, 0.5  # in the agreement of edges
+_LONGER = 1.1, 1.8
+_DIRECTIONS = ring(1, N_HULL)
+_COARSER = 3.5  # than the pixels in which edges were found
+_REACH = 24  # of those coarser pixels each way: nearly twice the root of the object's area
+_LONGEST = 96
+_AS_GOOD = 0.7  # of the known copy's own score
+_MOST_COPIES, _MOST_ROUNDS = 6, 12
+_MOST_TRIED = 150  # per VGA frame
+_SAME_SIZE = 0.12
+_SMALLEST = 18  # pixels of the window, below which any blob fits
+_LEAST_PROMISE = -4.0  # of the box head, for a fit that is worth following up
+
+
+def add_look_alikes(found: Hypotheses, search: Search) -> Hypotheses:
+    """Votes split between look-alikes, and may miss the right one. So all are tried at a fit, and
+    a longer one is also tried as continuing it at either end."""
+    model = search.model
+    if not (model.calibration.look_alikes >= 0).any():
+        return found
+    sure = _sure(found, search)
+    rows, columns = np.nonzero(model.calibration.look_alikes[sure.objects] >= 0)
+    sure, others = sure[rows], model.calibration.look_alikes[sure.objects[rows], columns]
+    new = [_unknown(Hypotheses.of(others, sure.boxes, match=sure.column("match")), found, search)]
+
+    own, other = (_ends(model, views) for views in (sure.views, model.aligned_views[others, 0]))
+    lengths = [np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1) for ends in (own, other)]
+    sides = model.exemplars.sides
+    longer = lengths[1] * sides[model.aligned_views[others, 0]] / (lengths[0] * sides[sure.views])
+    tips = boxes.carried(own, sure.poses)
+    for tip in (0, 1):
+        shift = (longer[:, None] - 1) * (tips[:, tip] - tips[:, 1 - tip])
+        grown = boxes.bounds(
+            np.hstack([sure.boxes, sure.boxes + np.tile(shift, 2)]).reshape(-1, 4, 2)
+        )
+        seeds = Hypotheses.of(others, grown, match=sure.column("match"))
+        new.append(_unknown(seeds[(longer > _LONGER[0]) & (longer < _LONGER[1])], found, search))
+    tried = _fitted(Hypotheses.joined(new), search)
+    return Hypotheses.joined([found, tried[tried.column("edges") > _HOPELESS]])
+
+
+def _ends(model: Model, views: np.ndarray) -> np.ndarray:
+    """The two points of each view's hull that lie furthest apart: shape (n, 2, 2)."""
+    pairs = model.exemplars.hulls[views].reshape(-1, 2, N_HULL // 2, 2)
+    far = np.linalg.norm(pairs[:, 0] - pairs[:, 1], axis=-1).argmax(1)
+    return pairs[np.arange(len(views)), :, far]
+
+
+def add_copies(found: Hypotheses, search: Search) -> Hypotheses:
+    """Packed copies hide each other's outlines from the voters. Each fit is slid over its own
+    surroundings, and so is each new fit that this finds."""
+    exemplars, fresh = search.model.exemplars, _sure(found, search)
+    taught = exemplars.for_kernels()
+    budget = round(_MOST_TRIED * search.window.effort)
+    for _ in range(_MOST_ROUNDS):
+        rows, shifts = _slid(search.pixels, fresh.boxes, fresh.views, fresh.poses, taught)
+        if not len(rows):
+            break
+        new = Hypotheses.of(fresh.objects[rows], fresh.boxes[rows] + np.tile(shifts, 2))
+        new = replace(new, views=fresh.views[rows], poses=fresh.poses[rows])
+        new.poses[:, :, 2] += shifts
+        new = new.with_evidence(match=fresh.evidence["match"][rows])
+        new = new[boxes.contain(np.array([search.window.tile.bounds]), boxes.centres(new.boxes))[0]]
+        new = _unknown(new, found, search)[:budget]
+        budget, sides, new = budget - len(new), boxes.sides(new.boxes), _fitted(new, search)
+        same_size = np.abs(boxes.sides(new.boxes) / sides - 1) < _SAME_SIZE
+        new = new[same_size & (new.column("edges") > _HOPELESS)]
+        new = _unknown(new[np.argsort(-new.column("match"), kind="stable")], found, search)
+        found, fresh = Hypotheses.joined([found, new]), new[new.column("match") > EXACT]
+    return found
+
+
+def _sure(found: Hypotheses, search: Search) -> Hypotheses:
+    """The best exact fit of each copy."""
+    match, promise = found.column("match"), found.column("box_head") + found.column("pose_votes")
+    large = boxes.sides(found.boxes) * search.window.tile.zoom > _SMALLEST
+    rows = np.flatnonzero(large & (match > EXACT) & (promise > _LEAST_PROMISE))
+    return _unknown(found[rows[np.argsort(-match[rows], kind="stable")]], Hypotheses.none(), search)
+
+
+def _unknown(new: Hypotheses, known: Hypotheses, search: Search) -> Hypotheses:
+    """Without the rows that a known or an earlier one has found, with about as good a match."""
+    if not len(new):
+        return new
+    columns = ((h.objects, h.boxes, h.views, h.poses, h.column("match")) for h in (known, new))
+    every = map(np.concatenate, zip(*columns, strict=True))
+    return new[~_repeats(len(known), *every, search.model.exemplars.hulls)[len(known) :]]
+
+
+def _fitted(new: Hypotheses, search: Search) -> Hypotheses:
+    if not len(new):
+        return new
+    choices = search.model.aligned_views[new.objects]
+    new = aligned(new, search.pixels, search.model.exemplars, choices, np.arange(len(new)))
+    return placed(new, search)
+
+
+@kernel
+def _repeats(
+    first: int,
+    objects: np.ndarray,
+    xyxy: np.ndarray,
+    views: np.ndarray,
+    poses: np.ndarray,
+    match: np.ndarray,
+    hulls: np.ndarray,
+) -> np.ndarray:
+    starts, others = neighbours(xyxy)
+    repeated = np.zeros(len(xyxy), np.bool_)
+    for i in range(first, len(xyxy)):
+        for j in others[starts[i] : starts[i + 1]]:
+            if (
+                j < i
+                and objects[i] == objects[j]
+                and not repeated[j]
+                and match[j] > match[i] - _NEARLY
+            ):
+                dx = (xyxy[i, 0] + xyxy[i, 2] - xyxy[j, 0] - xyxy[j, 2]) / 2
+                dy = (xyxy[i, 1] + xyxy[i, 3] - xyxy[j, 1] - xyxy[j, 3]) / 2
+                near = views[j] < 0 or _shift_in_widths(hulls[views[j]], poses[j], dx, dy) < 0.5
+                repeated[i] |= near and pair_iou(xyxy[i], xyxy[j]) > 0.4
+    return repeated
+
+
+@kernel
+def _shift_in_widths(hull: np.ndarray, pose: np.ndarray, dx: float, dy: float) -> float:
+    """How far a shift moves a posed view off itself: from 1 on, the two do not overlap."""
+    area = pose[0, 0] * pose[1, 1] - pose[0, 1] * pose[1, 0]
+    u, v = (pose[1, 1] * dx - pose[0, 1] * dy) / area, (pose[0, 0] * dy - pose[1, 0] * dx) / area
+    most, half = 0.0, len(hull) // 2
+    for k in range(half):  # a hull's point k lies furthest in direction k
+        x, y = _DIRECTIONS[k]
+        width = (hull[k, 0] - hull[k + half, 0]) * x + (hull[k, 1] - hull[k + half, 1]) * y
+        most = max(most, abs(u * x + v * y) / max(width, 1e-6))
+    return most
+
+
+@kernel
+def _slid(
+    image: Packed, xyxy: np.ndarray, views: np.ndarray, poses: np.ndarray, taught: tuple
+) -> tuple[np.ndarray, np.ndarray]:
+    """The row and (dx, dy) of each shift at which a pose fits nearly as well as where it is."""
+    (hulls, pitches, edges, spots, _), room = taught, _MOST_COPIES * len(xyxy)
+    rows, shifts, count = np.empty(room, np.int64), np.empty((room, 2), np.float32), 0
+    scores, block = (
+        np.empty((2 * _REACH, 2 * _REACH), np.float32),
+        np.empty((SHIFTS, SHIFTS), np.float32),
+    )
+    for row in range(len(xyxy)):
+        (x0, y0, x1, y1), pose, view = xyxy[row], np.eye(3, dtype=np.float32), views[row]
+        pose[:2] = poses[row]
+        pitch = max(_COARSER * step_of(pose, pitches[view]), max(x1 - x0, y1 - y0) / _LONGEST)
+        width, height = (
+            int((x1 - x0) / pitch) + 2 * _REACH + 5,
+            int((y1 - y0) / pitch) + 2 * _REACH + 5,
+        )
+        planes = thumbnail(image, (x0 + x1) / 2, (y0 + y1) / 2, width, height, pitch)
+        cos = np.float32((pose[0, 0] + pose[1, 1]) / 2 / pitch)
+        sin = np.float32((pose[1, 0] - pose[0, 1]) / 2 / pitch)
+        left = np.float32(width / 2 + (pose[0, 2] - (x0 + x1) / 2) / pitch - _REACH)
+        top = np.float32(height / 2 + (pose[1, 2] - (y0 + y1) / 2) / pitch - _REACH)
+        for y in range(0, 2 * _REACH, SHIFTS):
+            for x in range(0, 2 * _REACH, SHIFTS):
+                placing = cos, sin, left + np.float32(x), top + np.float32(y)
+                edge_scores(planes, edges[view], placing, block)
+                scores[y : y + SHIFTS, x : x + SHIFTS] = block
+        own = max(scores[_REACH, _REACH], np.float32(0.2))
+        colour = colour_score(
+            planes, spots[view], (cos, sin, left + np.float32(_REACH), top + np.float32(_REACH))
+        )
+        most = count + _MOST_COPIES
+        for _ in range(4 * _MOST_COPIES):
+            y, x = divmod(int(scores.argmax()), 2 * _REACH)
+            if count == most or not scores[y, x] > _AS_GOOD * own:
+                break
+            scores[max(y - 2, 0) : y + 3, max(x - 2, 0) : x + 3] = 0
+            dx, dy = (x - _REACH) * pitch, (y - _REACH) * pitch
+            placing = cos, sin, left + np.float32(x), top + np.float32(y)
+            apart = _shift_in_widths(hulls[view], pose, dx, dy) > 0.6
+            if apart and colour_score(planes, spots[view], placing) > colour - 0.4:
+                rows[count], shifts[count] = row, (dx, dy)
+                count += 1
+    return rows[:count], shifts[:count]

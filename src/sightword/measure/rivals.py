@@ -1,0 +1,84 @@
+"""Each hypothesis against the others at its place and around it."""
+
+import numpy as np
+
+from sightword.boxes import neighbours, pair_iou, pair_shares
+from sightword.compute.jit import kernel
+from sightword.hypotheses import Hypotheses
+from sightword.measure.search import Search
+
+# What look-alikes are told apart by, each so that more is better, and the largest gap that counts.
+_COMPARED = {
+    "region": (lambda e: e["region_votes"], 0.6),
+    "pose": (lambda e: np.log(e["pose_votes"] + 0.5), 2.0),
+    "edges": (lambda e: -np.log(1.05 - e["edges"]), 1.5),
+    "print": (lambda e: -np.log(1.1 - e["correlation"]), 1.0),
+    "pixels": (lambda e: -np.log(e["residual"] + 0.1), 1.0),
+    "mark": (lambda e: -np.log(e["worst_block"] + 0.1), 1.0),
+    "hue": (lambda e: -e["hue_gap"], 0.15),
+    "size": (lambda e: -e["size_surprise"], 2.0),
+}
+_MOST = np.array([most for _, most in _COMPARED.values()], np.float32)
+_OF_ANY_RIVAL = 3  # the first columns; the rest need a rival whose edges fit about as well
+_AS_WELL = 0.15
+_SAME_PLACE, _NEAR, _HELD = 0.55, 0.3, 0.75  # shares of a box
+_VERY_WELL, _NOISE = 0.9, 0.04
+_PART, _WHOLE = 0.88, 0.9
+_CHANCE = 0.4  # the agreement of edges that fitting can reach anywhere
+_AROUND = "held", "holds", "outfitted", "part_of"
+
+
+def measure_rivals(found: Hypotheses, search: Search) -> Hypotheses:
+    """Adds how far it is ``_behind`` other objects at its place in each compared column, and:
+
+    ``held`` and ``holds`` are the strongest votes for a much larger thing around it, and for much
+    smaller copies inside it. ``outfitted`` is how much better anything fits that shares its box.
+    It is ``part_of`` a larger thing that fits as well, as a short screw is of a long one.
+    """
+    values = np.column_stack([value(found.evidence) for value, _ in _COMPARED.values()])
+    strength = np.maximum(found.evidence["region_votes"], found.evidence["agreeing"])
+    best, around = _compare(found.boxes, found.objects, values, found.evidence["match"], strength)
+    gaps = (best - values).clip(0, _MOST)
+    return found.with_evidence(
+        **{f"{name}_behind": gap for name, gap in zip(_COMPARED, gaps.T, strict=True)},
+        **dict(zip(_AROUND, around.T, strict=True)),
+    )
+
+
+@kernel
+def _compare(
+    xyxy: np.ndarray,
+    objects: np.ndarray,
+    values: np.ndarray,
+    edges: np.ndarray,
+    strength: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    best, around = values.copy(), np.zeros((len(xyxy), len(_AROUND)), np.float32)
+    starts, others = neighbours(xyxy)
+    for i in range(len(xyxy)):
+        for j in others[starts[i] : starts[i + 1]]:
+            overlap, (own, other) = pair_iou(xyxy[i], xyxy[j]), pair_shares(xyxy[i], xyxy[j])
+            if objects[i] == objects[j]:
+                if overlap < _SAME_PLACE and other > _HELD:
+                    around[i, 1] = max(around[i, 1], strength[j])
+            elif _part_of(other, own, edges[j], edges[i]) > 0.5:
+                continue
+            else:
+                around[i, 3] = max(around[i, 3], _part_of(own, other, edges[i], edges[j]))
+                comparable = edges[j] != 0 and edges[j] > edges[i] - _AS_WELL
+                for k in range(
+                    (len(_MOST) if comparable else _OF_ANY_RIVAL) * (overlap > _SAME_PLACE)
+                ):
+                    best[i, k] = max(best[i, k], values[j, k])
+            if overlap < _SAME_PLACE and own > _HELD:
+                around[i, 0] = max(around[i, 0], strength[j])
+            if overlap > _NEAR or (objects[i] == objects[j] and max(own, other) > _NEAR):
+                around[i, 2] = max(around[i, 2], edges[j] - max(edges[i], _CHANCE))
+    return best, around
+
+
+@kernel
+def _part_of(own: float, other: float, edges: float, other_edges: float) -> float:
+    """From 0 to 1, given the share of each box that lies in the other."""
+    inside = own > _WHOLE and _NEAR < other < _PART
+    return inside * min(max(1 + (other_edges - max(edges, _VERY_WELL) + _NOISE) / _NOISE, 0), 1)

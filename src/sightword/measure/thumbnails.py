@@ -1,0 +1,104 @@
+"""A small picture of a place, with its edges' directions, and how well a view fits on it."""
+
+import numpy as np
+
+from sightword.compute.jit import kernel
+from sightword.compute.simd import load_halves, multiply_add, repeat, store
+from sightword.features.packed import Packed, level_for, read_colours
+from sightword.teaching.edges import NORMAL_X, NORMAL_Y, U, V
+
+SHIFTS = 8
+"""A view is tried at this many shifts each way at once."""
+
+_EDGES = 24
+_COS, _SIN = 3, 4  # the planes after red, green and blue
+_GRAIN = np.float32(600)  # a variance that is no more than noise, summed over the channels
+
+
+@kernel
+def thumbnail(
+    image: Packed, x: float, y: float, columns: int, rows: int, pitch: float
+) -> np.ndarray:
+    """Planes centred on (x, y): RGB, then the doubled angle of the edges as (cos, sin), times how
+    certain it is. Doubling makes an edge the same on a darker and a lighter background."""
+    count, level = rows * columns, level_for(image.levels, 1.2 * pitch)
+    xs, ys = np.empty(count, np.float32), np.empty(count, np.float32)
+    for row in range(rows):
+        ys[row * columns : (row + 1) * columns] = y + (row - (rows - 1) / 2) * pitch
+        for column in range(columns):
+            xs[row * columns + column] = x + (column - (columns - 1) / 2) * pitch
+    out, tensors = np.zeros((5, count), np.float32), np.zeros((3, count), np.float32)
+    read_colours(image.values, level, xs, ys, out)
+    # Rows run on into each other, which spoils only the outermost margin.
+    inner = count - 2 * columns
+    cos, sin, energy = tensors[0, columns:], tensors[1, columns:], tensors[2, columns:]
+    for k in range(3):
+        above, below = out[k], out[k, 2 * columns :]
+        before, after = out[k, columns - 1 :], out[k, columns + 1 :]
+        for i in range(inner):
+            dx, dy = after[i] - before[i], below[i] - above[i]
+            cos[i] += dx * dx - dy * dy
+            sin[i] += np.float32(2) * dx * dy
+            energy[i] += dx * dx + dy * dy
+    sums = np.zeros((3, inner), np.float32)
+    sums[2] = 2 * tensors[2].mean() + 100  # so that faint edges say little
+    for k in range(3):
+        for first in (0, columns - 1, columns, columns, columns + 1, 2 * columns):
+            source, target = tensors[k, first:], sums[k]
+            for i in range(inner):
+                target[i] += source[i]
+    for k in range(2):
+        target = out[_COS + k, columns:]
+        for i in range(inner):
+            target[i] = sums[k, i] / sums[2, i]
+    return out.reshape(5, rows, columns)
+
+
+@kernel
+def edge_scores(planes: np.ndarray, edges: np.ndarray, placing: tuple, out: np.ndarray) -> None:
+    """How well edge points agree with the thumbnail's directions, at each shift to the right and
+    down. ``placing`` is a similarity's (cos, sin, x, y), and ``out`` has shape (SHIFTS, SHIFTS)."""
+    _, rows, columns = planes.shape
+    cos, sin, x0, y0 = placing
+    gain = np.float32(1 / _EDGES) / (cos * cos + sin * sin)
+    a = b = c = d = repeat(np.float32(0))
+    for i in range(_EDGES):
+        x = min(max(np.int32(x0 + cos * edges[i, U] - sin * edges[i, V]), 0), columns - SHIFTS)
+        y = min(max(np.int32(y0 + sin * edges[i, U] + cos * edges[i, V]), 0), rows - SHIFTS)
+        nx = cos * edges[i, NORMAL_X] - sin * edges[i, NORMAL_Y]
+        ny = sin * edges[i, NORMAL_X] + cos * edges[i, NORMAL_Y]
+        for plane, weight in ((_COS, nx * nx - ny * ny), (_SIN, np.float32(2) * nx * ny)):
+            at, share = (plane * rows + y) * columns + x, repeat(gain * weight)
+            a = multiply_add(load_halves(planes, at, columns), share, a)
+            b = multiply_add(load_halves(planes, at + 2 * columns, columns), share, b)
+            c = multiply_add(load_halves(planes, at + 4 * columns, columns), share, c)
+            d = multiply_add(load_halves(planes, at + 6 * columns, columns), share, d)
+    store(out, 0, a)
+    store(out, 2 * SHIFTS, b)
+    store(out, 4 * SHIFTS, c)
+    store(out, 6 * SHIFTS, d)
+
+
+@kernel
+def colour_score(planes: np.ndarray, spots: np.ndarray, placing: tuple) -> np.float32:
+    """From -1 to 1: how well a view's spots have the thumbnail's colours, but for exposure."""
+    _, rows, columns = planes.shape
+    cos, sin, x0, y0 = placing
+    red = green = blue = own_red = own_green = own_blue = np.float32(0)
+    products = squares = own_squares = np.float32(0)
+    for i in range(len(spots)):
+        x = min(max(int(x0 + cos * spots[i, 0] - sin * spots[i, 1]), 0), columns - 1)
+        y = min(max(int(y0 + sin * spots[i, 0] + cos * spots[i, 1]), 0), rows - 1)
+        r, g, b = planes[0, y, x], planes[1, y, x], planes[2, y, x]
+        r0, g0, b0 = spots[i, 2], spots[i, 3], spots[i, 4]
+        red, green, blue = red + r, green + g, blue + b
+        own_red, own_green, own_blue = own_red + r0, own_green + g0, own_blue + b0
+        products += r * r0 + g * g0 + b * b0
+        squares += r * r + g * g + b * b
+        own_squares += r0 * r0 + g0 * g0 + b0 * b0
+    share, grain = np.float32(1 / len(spots)), len(spots) * _GRAIN
+    shared = products - (red * own_red + green * own_green + blue * own_blue) * share
+    spread = squares - (red * red + green * green + blue * blue) * share
+    own_spread = own_squares - (own_red**2 + own_green**2 + own_blue**2) * share
+    error = own_squares - products * products / (squares + 1)
+    return 2 * shared / (spread + own_spread + grain) - error / (error + own_spread + grain)

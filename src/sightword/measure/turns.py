@@ -1,0 +1,125 @@
+"""Which views, at which turns, sizes and shifts, could fill a box: a search of its thumbnail."""
+
+import numpy as np
+
+from sightword.compute.jit import kernel
+from sightword.compute.simd import (
+    greater_bits,
+    lane,
+    load,
+    maximum,
+    repeat,
+    store,
+    subtract,
+    trailing_zeros,
+)
+from sightword.compute.vectors import WIDTH
+from sightword.features.packed import Packed
+from sightword.measure.thumbnails import SHIFTS, colour_score, edge_scores, thumbnail
+
+_TURNS = 72
+_SLENDER = 2.5  # the aspect from which every turn is tried, and not every third
+_MOST_MISFIT = 0.45  # between the log aspects of the box and of the turned view
+_COARSER = 3.0  # than the pixels in which edges were found
+_LONGEST, _MARGIN = 48, 6  # of the thumbnail
+_SIZES, _FEW_VIEWS = (1.0, 0.87, 1.15), 4  # with more views, only the first size is tried
+_COS = np.cos(2 * np.pi * np.arange(_TURNS) / _TURNS).astype(np.float32)
+_SIN = np.sin(2 * np.pi * np.arange(_TURNS) / _TURNS).astype(np.float32)
+_FIRST = (SHIFTS - 1) / 2
+_SHIFT_COSTS = np.float32(0.004 * ((np.indices((SHIFTS, SHIFTS)) - _FIRST) ** 2).sum(0))
+_NO_SCORE = np.float32(-9)
+
+
+@kernel
+def best_turns(
+    image: Packed, box: np.ndarray, views: np.ndarray, taught: tuple, count: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Up to ``count`` of the likeliest (views, poses, scores), each a peak among its turns.
+
+    ``taught`` is `Exemplars.for_kernels`.
+    """
+    hulls, pitches, edges, spots, sides = taught
+    width, height = max(box[2] - box[0], np.float32(1)), max(box[3] - box[1], np.float32(1))
+    x, y, fits = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, np.empty((_TURNS, 4), np.float32)
+    _fit_boxes(hulls[views[0]], width, height, fits)
+    pitch = _COARSER * pitches[views[0]] * fits[np.abs(fits[:, 3]).argmin(), 0]
+    pitch = min(max(max(width, height) / _LONGEST, pitch), max(width, height))
+    columns, rows = int(width / pitch) + 2 * _MARGIN + 1, int(height / pitch) + 2 * _MARGIN + 1
+    planes = thumbnail(image, x, y, columns, rows, pitch)
+
+    scores, placings = np.full(_TURNS, _NO_SCORE), np.empty((len(views), _TURNS, 4), np.float32)
+    peaks, shifted = np.full((len(views), _TURNS), _NO_SCORE), np.empty_like(_SHIFT_COSTS)
+    for row, view in enumerate(views):
+        _fit_boxes(hulls[view], width, height, fits)
+        stride = 1 if np.ptp(fits[:, 3]) > 2 * np.log(_SLENDER) else 3
+        scores[:], limit = _NO_SCORE, max(_MOST_MISFIT, np.abs(fits[::stride, 3]).min() + 0.1)
+        for turn in range(0, _TURNS, stride):
+            scale, u, v, misfit = fits[turn]
+            for i in range(0 if abs(misfit) > limit else 3 if len(views) <= _FEW_VIEWS else 1):
+                size = _SIZES[i] * scale
+                as_taught = abs(sides[view] / size - 1) < (0.07, 0.18, 0.18)[i]
+                as_taught &= i == 0 or (sides[view] < scale) == (_SIZES[i] < 1)
+                zoom = np.float32(
+                    (sides[view] if as_taught else size) / pitch
+                )  # many cameras are fixed
+                cos, sin = zoom * _COS[turn], zoom * _SIN[turn]
+                left = np.float32(columns / 2 - zoom * u - _FIRST)
+                top = np.float32(rows / 2 - zoom * v - _FIRST)
+                edge_scores(planes, edges[view], (cos, sin, left, top), shifted)
+                score, down, right = _best_shift(shifted)
+                placing = cos, sin, left + np.float32(right), top + np.float32(down)
+                score += 0.5 * colour_score(planes, spots[view], placing) - 0.3 * abs(misfit)
+                if score > scores[turn]:
+                    scores[turn], placings[row, turn] = score, placing
+        for turn in range(0, _TURNS, stride):
+            if scores[turn] >= max(scores[turn - stride], scores[(turn + stride) % _TURNS]):
+                peaks[row, turn] = scores[turn]
+
+    chosen, best = np.empty(count, np.int64), np.empty(count, np.float32)
+    poses = np.zeros((count, 3, 3), np.float32)
+    for i in range(count):
+        row, turn = divmod(int(peaks.argmax()), _TURNS)
+        if not peaks[row, turn] > _NO_SCORE:
+            return chosen[:i], poses[:i], best[:i]
+        chosen[i], best[i], peaks[row, turn] = views[row], peaks[row, turn], _NO_SCORE
+        cos, sin, left, top = placings[row, turn]
+        poses[i, 0] = pitch * cos, -pitch * sin, x + pitch * (left - columns / 2)
+        poses[i, 1] = pitch * sin, pitch * cos, y + pitch * (top - rows / 2)
+        poses[i, 2, 2] = 1
+    return chosen, poses, best
+
+
+@kernel
+def _best_shift(scores: np.ndarray) -> tuple[float, int, int]:
+    top = repeat(_NO_SCORE)
+    for first in range(0, SHIFTS**2, WIDTH):
+        here = subtract(load(scores, first), load(_SHIFT_COSTS, first))
+        store(scores, first, here)
+        top = maximum(top, here)
+    best = _NO_SCORE
+    for i in range(WIDTH):
+        best = max(best, lane(top, i))
+    lower = 0
+    for first in range(0, SHIFTS**2, WIDTH):
+        lower |= greater_bits(repeat(best), load(scores, first)) << first
+    at = trailing_zeros(~lower) & SHIFTS**2 - 1
+    return float(best), at // SHIFTS, at % SHIFTS
+
+
+@kernel
+def _fit_boxes(hull: np.ndarray, width: float, height: float, out: np.ndarray) -> None:
+    """How the hull fills the box at each turn: its scale, the (u, v) of the box's middle, and the
+    misfit of their log aspects."""
+    reach = np.full(_TURNS, np.float32(-1e9))  # how far the turned hull reaches along x
+    for point in range(len(hull)):
+        for turn in range(_TURNS):
+            here = _COS[turn] * hull[point, 0] - _SIN[turn] * hull[point, 1]
+            reach[turn] = here if here > reach[turn] else reach[turn]
+    quarter = _TURNS // 4
+    for turn in range(_TURNS):
+        right, left = reach[turn], reach[turn - 2 * quarter]
+        down, up = reach[turn - quarter], reach[turn - 3 * quarter]
+        across, high = max(right + left, np.float32(1e-3)), max(down + up, np.float32(1e-3))
+        out[turn, 0] = np.sqrt((width * width + height * height) / (across * across + high * high))
+        out[turn, 1], out[turn, 2] = (right - left) / 2, (down - up) / 2
+        out[turn, 3] = np.log(np.float32(across * height / (high * width)))

@@ -1,0 +1,290 @@
+"""Print and colour as evidence: does the image, warped back by a pose, look like the view?"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sightword.compute.jit import kernel
+from sightword.compute.parallel import each, shares
+from sightword.compute.simd import (
+    add,
+    load,
+    load_halves,
+    multiply_add,
+    repeat,
+    store,
+    subtract,
+    times,
+    total,
+)
+from sightword.features.packed import Packed, level_for, read_colours
+from sightword.hypotheses import BLOCKS, Hypotheses
+from sightword.measure.search import Search
+from sightword.teaching.exemplars import SIDE, Exemplars
+
+# Each column, and its value for a hypothesis that has no pose.
+_UNMEASURED = {
+    "correlation": 0,  # of the blocks, each at its best small shift
+    "agreeing": 0,  # the share of blocks that correlate
+    "colour_gap": 1,  # between blocks, after allowing for a tint
+    "inside": 1,  # the share that is in the image
+    "likeness": 0,  # the correlation of the whole, in colour and with no shifts
+    "residual": 2,  # what exposure leaves unexplained, against the view's own contrast
+    "worst_block": 3,  # the same for the worst block, where a small mark shows
+    "hue_gap": 1,  # between the mean colours
+    "exposure": 1,  # the size of the log of their ratio
+}
+_BLOCK = SIDE // BLOCKS  # two of its rows fill the sixteen lanes
+_SLACK = 2  # a block may shift this far, since packets bend and boxes have depth
+_N_BLOCKS = BLOCKS**2
+_GREY, _OPACITY = 3, 4  # the planes after red, green and blue
+_MOST_TINT = 1.2
+_PADDED = SIDE + 2 * _SLACK
+_VS, _US = np.array(np.indices((_PADDED, _PADDED)).reshape(2, -1) + 0.5 - _PADDED / 2, np.float32)
+_GRAIN = 12.0  # grey levels of contrast that noise and misalignment give anyway
+_HIDDEN = 0.15  # how far a block that looks wrong still counts as explained
+
+
+def measure_verification(found: Hypotheses, search: Search) -> Hypotheses:
+    """Adds the columns of `_UNMEASURED`, how ``printed`` its object is, and ``colour_lost``."""
+    found = verified(found, search.pixels, search.model.exemplars, colour=search.colour)
+    printed, rigidity, portrait = search.model.traits[found.objects].T
+    lost = np.full(len(found), not search.colour)
+    return found.with_evidence(
+        printed=printed, rigidity=rigidity, portrait=portrait, colour_lost=lost
+    )
+
+
+def verified(found: Hypotheses, image: Packed, exemplars: Exemplars, *, colour: bool) -> Hypotheses:
+    """Also sets which blocks each hypothesis has ``explained``."""
+    evidence = np.tile(np.array(list(_UNMEASURED.values()), np.float32), (len(found), 1))
+    rows, explained = np.flatnonzero(found.views >= 0), found.explained.copy()
+    steps = found.poses.copy()
+    steps[rows, :, :2] *= exemplars.sizes[found.views[rows], None] / SIDE
+    tables = steps, found.views, exemplars.templates, colour, evidence, explained
+    each(lambda part: _verify(image, rows[part], *tables), shares(len(rows), 16))
+    columns = dict(zip(_UNMEASURED, evidence.T, strict=True))
+    return replace(found, explained=explained).with_evidence(**columns)
+
+
+@kernel
+def _verify(
+    image: Packed,
+    rows: np.ndarray,
+    steps: np.ndarray,
+    views: np.ndarray,
+    templates: np.ndarray,
+    colour: bool,
+    evidence: np.ndarray,
+    explained: np.ndarray,
+) -> None:
+    seen, inside = np.empty((4, _PADDED**2), np.float32), np.empty(_PADDED**2, np.bool_)
+    taught, block = np.empty((5, SIDE**2), np.float32), np.empty((2, _BLOCK**2), np.float32)
+    means = np.empty((_N_BLOCKS, 2, 3), np.float32)  # of the template and of the image
+    moments = np.empty((_N_BLOCKS, 4), np.float32)  # area; sums of taught^2, product and seen^2
+    trust = np.empty(_N_BLOCKS, np.float32)
+    for row in rows:
+        _warp_back(image, steps[row], seen, inside)
+        _as_planes(templates[views[row]].reshape(-1), taught)
+        if not colour:
+            for k in range(3):
+                seen[k], taught[k] = seen[_GREY], taught[_GREY]
+        out, agreements = evidence[row], explained[row].reshape(-1)
+        every, shown, good, correlation = 1e-6, 1e-6, 0.0, 0.0
+        means[:], moments[:], trust[:], agreements[:] = 0, 0, 0, 0
+        for number in range(_N_BLOCKS):
+            top, left = number // BLOCKS * _BLOCK, number % BLOCKS * _BLOCK
+            own, at = top * SIDE + left, (top + _SLACK) * _PADDED + left + _SLACK
+            area, energy = _cut_block(taught, own, block)
+            if area < 16:
+                continue
+            weight = area * (energy + area) / (energy + 100 * area)  # flat blocks prove little
+            every += weight
+            if not inside[at + _BLOCK // 2 * (_PADDED + 1)]:
+                continue
+            best = _best_correlation(seen, _GREY * _PADDED**2 + at, block, area, energy)
+            agreements[number] = min(max((best - 0.6) / 0.25, 0), 1)
+            shown, correlation = shown + weight, correlation + weight * best**3
+            good += weight * agreements[number]
+            trust[number] = weight * (0.1 + agreements[number])  # a hidden block has another colour
+            _block_moments(taught, own, seen, at, block, means[number], moments[number])
+        out[0], out[1] = correlation / shown, good / shown
+        out[2], out[3] = _colour_gap(means, trust), shown / every
+        _compare_whole(means, moments, agreements, out[4:])
+
+
+@kernel
+def _warp_back(image: Packed, step: np.ndarray, seen: np.ndarray, inside: np.ndarray) -> None:
+    """Red, green, blue and grey planes under a template."""
+    (xx, xy, x0), (yx, yy, y0) = step[0], step[1]
+    level = level_for(image.levels, np.sqrt(abs(xx * yy - xy * yx)))
+    width, height = np.float32(image.levels[0, 1]), np.float32(image.levels[0, 2])
+    xs, ys = xx * _US + xy * _VS + x0, yx * _US + yy * _VS + y0
+    read_colours(image.values, level, xs, ys, seen)
+    for i in range(len(xs)):
+        inside[i] = (xs[i] > 0) & (xs[i] < width) & (ys[i] > 0) & (ys[i] < height)
+        seen[_GREY, i] = _grey(seen[0, i], seen[1, i], seen[2, i])
+
+
+@kernel
+def _grey(red: np.float32, green: np.float32, blue: np.float32) -> np.float32:
+    return np.float32(0.3) * red + np.float32(0.59) * green + np.float32(0.11) * blue
+
+
+@kernel
+def _as_planes(rgba: np.ndarray, out: np.ndarray) -> None:
+    """Red, green, blue, grey and opacity."""
+    for i in range(SIDE**2):
+        red, green = np.float32(rgba[4 * i]), np.float32(rgba[4 * i + 1])
+        blue, alpha = np.float32(rgba[4 * i + 2]), np.float32(rgba[4 * i + 3])
+        solid = alpha * np.float32(1 / 255)  # cubed, since the rim holds some background
+        out[0, i], out[1, i], out[2, i] = red, green, blue
+        out[_GREY, i], out[_OPACITY, i] = _grey(red, green, blue), solid * solid * solid
+
+
+@kernel
+def _cut_block(taught: np.ndarray, at: int, block: np.ndarray) -> tuple[np.float32, np.float32]:
+    """Write a block's opacity, then its centred grey times that. Returns their area and energy."""
+    areas = energies = repeat(np.float32(0))
+    for y in range(0, _BLOCK, 2):
+        solid = load_halves(taught, _OPACITY * SIDE**2 + at + y * SIDE, SIDE)
+        store(block, y * _BLOCK, solid)
+        areas = add(areas, solid)
+    area, at = total(areas), at + _GREY * SIDE**2
+    mean = repeat(_covered(taught, at, SIDE, block) / max(area, np.float32(1)))
+    for y in range(0, _BLOCK, 2):
+        centred = subtract(load_halves(taught, at + y * SIDE, SIDE), mean)
+        pattern = times(centred, load(block, y * _BLOCK))
+        store(block, (_BLOCK + y) * _BLOCK, pattern)
+        energies = multiply_add(pattern, centred, energies)
+    return area, total(energies)
+
+
+@kernel
+def _covered(planes: np.ndarray, at: int, stride: int, block: np.ndarray) -> np.float32:
+    """The sum of a block of values, weighted by the template's opacity."""
+    sums = repeat(np.float32(0))
+    for y in range(0, _BLOCK, 2):
+        values = load_halves(planes, at + y * stride, stride)
+        sums = multiply_add(values, load(block, y * _BLOCK), sums)
+    return total(sums)
+
+
+@kernel
+def _best_correlation(
+    seen: np.ndarray, at: int, block: np.ndarray, area: np.float32, energy: np.float32
+) -> float:
+    """Climb from no shift to the nearest best one."""
+    best = np.float32(-1)
+    for _ in range(_SLACK):
+        start = at
+        for shift in range(9):
+            here = start + (shift // 3 - 1) * _PADDED + shift % 3 - 1
+            sums = squares = products = repeat(np.float32(0))
+            for y in range(0, _BLOCK, 2):
+                values = load_halves(seen, here + y * _PADDED, _PADDED)
+                covered = times(values, load(block, y * _BLOCK))
+                sums, squares = add(sums, covered), multiply_add(covered, values, squares)
+                products = multiply_add(values, load(block, (_BLOCK + y) * _BLOCK), products)
+            spread = abs(total(squares) - total(sums) ** 2 / area) + np.float32(4) * area
+            correlation = total(products) / np.sqrt(spread * (energy + np.float32(1e-3)))
+            if correlation > best:
+                best, at = correlation, here
+        if at == start:
+            break
+    return max(float(best), 0.0)
+
+
+@kernel
+def _block_moments(
+    taught: np.ndarray,
+    own: int,
+    seen: np.ndarray,
+    at: int,
+    block: np.ndarray,
+    means: np.ndarray,
+    moments: np.ndarray,
+) -> None:
+    areas = own_squares = products = squares = repeat(np.float32(0))
+    for y in range(0, _BLOCK, 2):
+        areas = add(areas, load(block, y * _BLOCK))
+    area = total(areas)
+    for k in range(3):
+        own_sums = sums = repeat(np.float32(0))
+        for y in range(0, _BLOCK, 2):
+            a = load_halves(taught, k * SIDE**2 + own + y * SIDE, SIDE)
+            b = load_halves(seen, k * _PADDED**2 + at + y * _PADDED, _PADDED)
+            solid_a, solid_b = times(a, load(block, y * _BLOCK)), times(b, load(block, y * _BLOCK))
+            own_sums, sums = add(own_sums, solid_a), add(sums, solid_b)
+            own_squares = multiply_add(solid_a, a, own_squares)
+            products, squares = (
+                multiply_add(solid_a, b, products),
+                multiply_add(solid_b, b, squares),
+            )
+        means[0, k], means[1, k] = total(own_sums) / area, total(sums) / area
+    moments[:] = area, total(own_squares), total(products), total(squares)
+
+
+@kernel
+def _compare_whole(
+    means: np.ndarray, moments: np.ndarray, explained: np.ndarray, out: np.ndarray
+) -> None:
+    """Write the last five columns. ``explained`` comes as the blocks' agreement, and is raised for
+    those that are flat but have the right colour."""
+    area, own_squares, products, squares = moments.astype(np.float64).sum(0)
+    if not area:
+        explained[:] = _HIDDEN
+        return
+    own, seen = np.zeros(3), np.zeros(3)
+    for number in range(_N_BLOCKS):
+        for k in range(3):
+            own[k] += moments[number, 0] * means[number, 0, k] / area
+            seen[k] += moments[number, 0] * means[number, 1, k] / area
+    own_spread = max(own_squares / area - (own * own).sum(), 0) / 3
+    spread = max(squares / area - (seen * seen).sum(), 0) / 3
+    shared = (products / area - (own * seen).sum()) / 3
+    out[0] = shared / np.sqrt((own_spread + 4) * (spread + 4))
+    exposure = (seen.sum() + 30) / (own.sum() + 30)
+    gain = min(max(np.sqrt((spread + 4) / (own_spread + 4)), 0.7 * exposure), 1.3 * exposure)
+    offsets, unit = seen - gain * own, gain * gain * own_spread + _GRAIN**2
+    mean = worst = 0.0
+    for number in range(_N_BLOCKS):
+        size, own_squares, products, squares = moments[number]
+        error = (squares - 2 * gain * products + gain * gain * own_squares) / max(size, 1)
+        for k in range(3):
+            error -= offsets[k] * (
+                2 * (means[number, 1, k] - gain * means[number, 0, k]) - offsets[k]
+            )
+        error = np.sqrt(max(error, 0) / 3 / unit) if size else np.inf
+        explained[number] = max(explained[number], min(2 - 2.5 * error, 1), _HIDDEN)
+        if size:
+            mean, worst = mean + size * error / area, max(worst, error * np.sqrt(size) / _BLOCK)
+    out[1], out[2] = min(mean, 2), min(worst, 3)
+    out[3] = _hue_gap(own[0], own[1], own[2], seen[0], seen[1], seen[2])
+    out[4] = min(abs(np.log(exposure)), 1)
+
+
+@kernel
+def _hue_gap(r0: float, g0: float, b0: float, r1: float, g1: float, b1: float) -> float:
+    """The distance between two colours in the opponent plane, whatever their brightness."""
+    own, other = 1 / (max(r0, g0, b0) + 20), 1 / (max(r1, g1, b1) + 20)
+    red, green, blue = r0 * own - r1 * other, g0 * own - g1 * other, b0 * own - b1 * other
+    return np.sqrt((red - 0.5 * (green + blue)) ** 2 + 0.75 * (green - blue) ** 2)
+
+
+@kernel
+def _colour_gap(means: np.ndarray, trust: np.ndarray) -> float:
+    """The mean difference in opponent colour, after allowing for a tint that light could give."""
+    totals = np.ones((2, 3))
+    for block in range(len(trust)):
+        for k in range(3):
+            totals[0, k] += trust[block] * means[block, 0, k]
+            totals[1, k] += trust[block] * means[block, 1, k]
+    gains = totals[0] / totals[1]
+    exposure = gains.prod() ** (1 / 3)
+    gains = exposure * np.minimum(np.maximum(gains / exposure, 1 / _MOST_TINT), _MOST_TINT)
+    gap = 0.0
+    for block in range(len(trust)):
+        (r0, g0, b0), (r1, g1, b1) = means[block, 0], means[block, 1]
+        gap += trust[block] * _hue_gap(r0, g0, b0, r1 * gains[0], g1 * gains[1], b1 * gains[2])
+    return gap / (trust.sum() + 1e-6)

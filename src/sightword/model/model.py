@@ -1,0 +1,307 @@
+"""A model: its lessons, and all that is derived from them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from sightword import boxes
+from sightword.compute.table import Table, new_numbers, spread_rows
+from sightword.errors import ModelError
+from sightword.io.model_file import checked, prefixed, section
+from sightword.plan.lighting import TaughtLight
+from sightword.plan.windows import TaughtSizes
+from sightword.presets import Preset
+from sightword.propose.hough.spaces import HoughSpaces
+from sightword.propose.hough.voter import HoughVoter
+from sightword.propose.pose.voter import PoseVoter
+from sightword.propose.protocol import Proposer
+from sightword.propose.region.voter import RegionVoter
+from sightword.settings import FewShotSettings, HoughSettings, Settings
+from sightword.teaching.edges import edge_points
+from sightword.teaching.exemplars import Exemplars
+from sightword.teaching.lessons import Lessons
+from sightword.teaching.views import View
+
+UNKNOWN = -1.0
+ROUND = 0
+MOST_LOOK_ALIKES = 3
+_FINE_SIDE, _FINE_EDGES = 128, 256  # the root of an object's area at most, and the points on it
+_FAIRLY_RIGID = 0.65  # what a single view is taken to be
+# A region is compared with this many views of its object: fewer, the better they fit each other.
+_RIGIDITIES, _MOST_ALIGNED = (0.45, 0.8), (10, 3)
+_ANY_SPREAD = 0.25  # of sizes, in octaves, where teaching showed none
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration(Table):
+    """One row per object.
+
+    Attributes
+    ----------
+    rigidity : how well its views' edges fit each other; `UNKNOWN` for a single view.
+    found, real : the share of copies found, and whether those were in real photos left out.
+    rivals : the object that it was often taken for, or -1.
+    look_alikes : shape (n, `MOST_LOOK_ALIKES`); objects whose views fit on its own, then -1s.
+    """
+
+    rigidity: np.ndarray
+    found: np.ndarray
+    real: np.ndarray
+    rivals: np.ndarray
+    look_alikes: np.ndarray
+
+    @classmethod
+    def blank(cls, count: int) -> Calibration:
+        unknown = np.full(count, UNKNOWN)
+        rivals, alike = np.full(count, -1), np.full((count, MOST_LOOK_ALIKES), -1)
+        return cls(unknown, np.zeros(count), np.zeros(count, bool), rivals, alike)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], count: int) -> Calibration:
+        return cls(
+            checked(arrays, "rigidity", float, (count,), UNKNOWN, 1),
+            checked(arrays, "found", float, (count,), 0, 1),
+            checked(arrays, "real", bool, (count,)),
+            checked(arrays, "rivals", np.int64, (count,), -1, count - 1),
+            checked(arrays, "look_alikes", np.int64, (count, MOST_LOOK_ALIKES), -1, count - 1),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Registration(Table):
+    """One row per lesson: how it lies in relation to its object's first view of that side.
+
+    Attributes
+    ----------
+    references, transforms : that view's row, and the homography from its units to this one's.
+    symmetries, pivots : of a reference, how many turns look the same (`ROUND` for all), and about
+        which point.
+    """
+
+    references: np.ndarray
+    transforms: np.ndarray
+    symmetries: np.ndarray
+    pivots: np.ndarray
+
+    @classmethod
+    def apart(cls, rows: np.ndarray) -> Registration:
+        """Each of these lessons is its own reference."""
+        same = np.tile(np.eye(3, dtype=np.float32), (len(rows), 1, 1))
+        return cls(rows, same, np.ones(len(rows), np.int64), np.zeros((len(rows), 2), np.float32))
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], count: int) -> Registration:
+        return cls(
+            checked(arrays, "references", np.int64, (count,), 0, count - 1),
+            checked(arrays, "transforms", np.float32, (count, 3, 3), -1e4, 1e4),
+            checked(arrays, "symmetries", np.int64, (count,), 0, 360),
+            checked(arrays, "pivots", np.float32, (count, 2), -1e4, 1e4),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Never changed once made, so that detection can go on while a successor is learned.
+
+    ``exemplars`` and ``registration`` have a row for each of the ``lessons``, of which the
+    ``paper`` preset keeps none.
+    """
+
+    preset: Preset
+    settings: Settings
+    names: tuple[str, ...]
+    proposers: Mapping[str, Proposer]
+    lessons: Lessons
+    exemplars: Exemplars
+    registration: Registration
+    calibration: Calibration
+    _fine_edges: dict[int, tuple[np.ndarray, float]] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def empty(cls, preset: Preset, settings: Settings, **proposers: Proposer) -> Model:
+        nothing = (
+            Lessons.none(),
+            Exemplars.of([]),
+            Registration.apart(np.arange(0)),
+            Calibration.blank(0),
+        )
+        return cls(preset, settings, (), proposers, *nothing)
+
+    @property
+    def poses(self) -> PoseVoter:
+        return cast(PoseVoter, self.proposers["pose"])
+
+    @property
+    def regions(self) -> RegionVoter:
+        return cast(RegionVoter, self.proposers["region"])
+
+    @property
+    def hough(self) -> HoughVoter:
+        return cast(HoughVoter, self.proposers["hough"])
+
+    @property
+    def spaces(self) -> list[HoughSpaces]:
+        """The ``paper`` preset's Hough spaces, one for each bin size."""
+        return self.hough.spaces
+
+    def keeping(self, objects: np.ndarray, lessons: np.ndarray | bool = True) -> Model:
+        """Only the objects and lessons that these boolean arrays mark."""
+        kept, numbers = objects[self.lessons.objects] & lessons, new_numbers(objects)
+        owners, calibration = numbers[self.lessons.objects[kept]], self.calibration[objects]
+        registration = self.registration[kept]
+        references = new_numbers(kept)[registration.references]
+        references = np.where(references < 0, np.arange(len(references)), references)
+        return replace(
+            self,
+            names=tuple(name for name, keep in zip(self.names, objects, strict=True) if keep),
+            proposers={key: part.keeping(objects, kept) for key, part in self.proposers.items()},
+            lessons=replace(self.lessons[kept], objects=owners),
+            exemplars=replace(self.exemplars[kept], objects=owners),
+            registration=replace(registration, references=references),
+            calibration=replace(
+                calibration,
+                rivals=numbers[calibration.rivals],
+                look_alikes=numbers[calibration.look_alikes],
+            ),
+        )
+
+    def renamed(self, old: str, new: str) -> Model:
+        settings = self.settings
+        if isinstance(settings, HoughSettings):
+            sizes = {new if key == old else key: size for key, size in settings.bin_sizes.items()}
+            settings = settings.changed({"bin_sizes": sizes})
+        names = tuple(new if name == old else name for name in self.names)
+        return replace(self, names=names, settings=settings)
+
+    def with_lessons(self, lessons: Lessons, views: Sequence[View]) -> Model:
+        """More lessons, which are not yet registered, and which no proposer has learned."""
+        apart = Registration.apart(len(self.lessons) + np.arange(len(lessons)))
+        return replace(
+            self,
+            lessons=Lessons.joined([self.lessons, lessons]),
+            exemplars=Exemplars.joined([self.exemplars, Exemplars.of(views, lessons.places)]),
+            registration=Registration.joined([self.registration, apart]),
+        )
+
+    def fine_edges(self, row: int) -> tuple[np.ndarray, float]:
+        """A lesson's edge points at nearly its own size, and their pitch. Found on first use."""
+        if row not in self._fine_edges:
+            view = self.lessons.view(row)
+            zoom = min(1.0, _FINE_SIDE / np.sqrt(view.area))
+            pitch = float(1 / (zoom * boxes.sides(view.box)))
+            self._fine_edges[row] = edge_points(view, zoom, _FINE_EDGES), pitch
+        return self._fine_edges[row]
+
+    @cached_property
+    def views_of(self) -> list[np.ndarray]:
+        """For each object, the rows of its lessons that are views."""
+        rows = np.flatnonzero(~self.lessons.rejected)
+        return _by_object(rows, self.lessons.objects[rows], len(self.names))
+
+    @cached_property
+    def aligned_views(self) -> np.ndarray:
+        """For each object, a few of its views that are spread over all; then -1s."""
+        most = np.interp(self.calibration.rigidity, _RIGIDITIES, _MOST_ALIGNED).astype(int)
+        sides = [len(np.unique(self.registration.references[rows])) for rows in self.views_of]
+        most = np.maximum(most, np.minimum(sides, _MOST_ALIGNED[0]))
+        return _padded([r[spread_rows(0 * r, n)] for r, n in zip(self.views_of, most, strict=True)])
+
+    @cached_property
+    def rejections(self) -> np.ndarray:
+        """For each object, the rows of its rejections; then -1s."""
+        rows = np.flatnonzero(self.lessons.rejected)
+        return _padded(_by_object(rows, self.lessons.objects[rows], len(self.names)))
+
+    @cached_property
+    def taught_sizes(self) -> TaughtSizes:
+        views = self.lessons[~self.lessons.rejected]
+        return TaughtSizes.of(views.objects, boxes.sides(views.places), views.photo_sides)
+
+    @cached_property
+    def taught_light(self) -> TaughtLight:
+        views = self.lessons[~self.lessons.rejected]
+        return TaughtLight.of(views.lights, views.photo_sides == 0)
+
+    @cached_property
+    def size_ranges(self) -> np.ndarray:
+        """Per object: its least and greatest side in octaves, the longer side of those photos, and
+        the spread of its sizes. Portraits count only where there is nothing else."""
+        sides, photos = np.log2(boxes.sides(self.lessons.places)), self.lessons.photo_sides
+        spans = sides + np.log2(self.exemplars.pitches)  # of the object itself, whatever its turn
+        ranges = []
+        for rows in self.views_of:
+            rows = rows[photos[rows] > 0] if photos[rows].any() else rows
+            spread = spans[rows].std(ddof=1) if len(rows) > 1 else np.nan
+            ranges.append((sides[rows].min(), sides[rows].max(), np.median(photos[rows]), spread))
+        table = np.array(ranges, np.float32)
+        known = table[np.isfinite(table[:, 3]), 3]
+        # One camera takes them all, so the other objects' spreads say as much as its own few views.
+        table[:, 3] = np.median(known) if len(known) else _ANY_SPREAD
+        return table
+
+    @cached_property
+    def traits(self) -> np.ndarray:
+        """Per object: how printed it is, its rigidity, and whether only portraits show it."""
+        printed = [self.exemplars.printed[rows].mean() for rows in self.views_of]
+        portraits = [not self.lessons.photo_sides[rows].any() for rows in self.views_of]
+        rigidity = self.calibration.rigidity
+        return np.column_stack(
+            [printed, np.where(rigidity < 0, _FAIRLY_RIGID, rigidity), portraits]
+        )
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        arrays: dict[str, np.ndarray] = {}
+        for proposer in self.proposers.values():
+            arrays |= proposer.to_arrays()
+        if isinstance(self.settings, FewShotSettings):
+            arrays |= prefixed("lessons", self.lessons.to_arrays())
+            arrays |= prefixed("exemplars", self.exemplars.to_arrays())
+            arrays |= prefixed("registration", self.registration.columns())
+            arrays |= prefixed("calibration", self.calibration.columns())
+        return arrays
+
+    @classmethod
+    def from_arrays(
+        cls,
+        arrays: Mapping[str, np.ndarray],
+        preset: Preset,
+        settings: Settings,
+        names: tuple[str, ...],
+    ) -> Model:
+        """Rebuild a model, checking everything that a kernel will trust."""
+        if isinstance(settings, HoughSettings):
+            model = cls.empty(
+                preset, settings, hough=HoughVoter.from_arrays(arrays, names, settings)
+            )
+            return replace(model, names=names, calibration=Calibration.blank(len(names)))
+        assert isinstance(settings, FewShotSettings)
+        lessons = Lessons.from_arrays(section("lessons", arrays), len(names))
+        if len(np.unique(lessons.objects[~lessons.rejected])) < len(names):
+            raise ModelError("an object has no view")
+        proposers: dict[str, Proposer] = {
+            "pose": PoseVoter.from_arrays(arrays, len(lessons), colour=settings.colour),
+            "region": RegionVoter.from_arrays(arrays, len(names), settings),
+        }
+        exemplars = Exemplars.from_arrays(section("exemplars", arrays), lessons.objects)
+        calibration = Calibration.from_arrays(section("calibration", arrays), len(names))
+        registration = Registration.from_arrays(section("registration", arrays), len(lessons))
+        return cls(
+            preset, settings, names, proposers, lessons, exemplars, registration, calibration
+        )
+
+
+def _by_object(rows: np.ndarray, objects: np.ndarray, count: int) -> list[np.ndarray]:
+    ends = np.bincount(objects, minlength=count).cumsum()
+    return np.split(rows[np.argsort(objects, kind="stable")], ends)[:count]
+
+
+def _padded(lists: list[np.ndarray]) -> np.ndarray:
+    table = np.full((len(lists), max(map(len, lists), default=0)), -1)
+    for row, values in zip(table, lists, strict=True):
+        row[: len(values)] = values
+    return table

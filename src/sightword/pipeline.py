@@ -1,0 +1,115 @@
+"""image -> plan -> propose -> measure -> score -> suppress. A preset chooses the parts."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from sightword import boxes
+from sightword.compute.parallel import each
+from sightword.compute.stopwatch import stage
+from sightword.features.light import light_of
+from sightword.features.packed import Packed
+from sightword.hypotheses import THRESHOLD, Ballots, Hypotheses
+from sightword.measure import MEASURES, Search
+from sightword.measure.peers import measure_peers
+from sightword.model import Model
+from sightword.plan.windows import Tile, Window, tiles, usual_zoom
+from sightword.score import SCORERS
+from sightword.suppress import suppressed
+
+_FEWEST_PIXELS = 8  # on a side of the working image
+
+
+class Job:
+    """The search of one RGB image, in one light. ``resolution`` overrules the plan's choice."""
+
+    def __init__(
+        self, model: Model, rgb: np.ndarray, resolution: int | None, *, colour: bool
+    ) -> None:
+        self.model, self.rgb, self.colour = model, rgb, colour
+        self.size = rgb.shape[1], rgb.shape[0]
+        self.tiles = _planned_tiles(model, rgb, resolution)
+        with stage("pyramid"):
+            self.pixels = Packed.of(rgb if model.preset.measures else rgb[:1, :1])
+
+    @classmethod
+    def planned(cls, model: Model, rgb: np.ndarray, resolution: int | None = None) -> list[Job]:
+        """One job for each light that the image may have been taken in."""
+        if not (model.preset.adaptive and model.names):
+            return [cls(model, rgb, resolution, colour=True)]
+        with stage("plan"):
+            light = light_of(rgb)
+            colour = model.poses.colour and not model.taught_light.colour_lost(light)
+            lightings = model.taught_light.lightings(rgb, light)[: None if colour else 1]
+        return [cls(model, lit, resolution, colour=colour) for lit in lightings]
+
+    def measured(self, min_score: float = 0.0) -> Hypotheses:
+        """Every hypothesis, with its evidence."""
+        parts = each(lambda tile: self._measured(tile, min_score), self.tiles)
+        return measure_peers(Hypotheses.joined(parts))
+
+    def _measured(self, tile: Tile, min_score: float) -> Hypotheses:
+        model, window = self.model, Window(self.rgb, tile)
+        proposed = each(
+            lambda name: model.proposers[name].propose(window, model.exemplars, min_score),
+            model.preset.proposers,
+        )
+        found = window.to_input(Hypotheses.joined(proposed))
+        search = Search(model, window, self.pixels, self.colour)
+        for name in model.preset.measures:
+            if not len(found):
+                return Hypotheses.none()
+            with stage(name):
+                found = MEASURES[name](found, search)
+        return found[window.owns(boxes.centres(found.boxes))] if len(self.tiles) > 1 else found
+
+    def ballots(self) -> Ballots:
+        parts = [Ballots.none()]
+        for tile in self.tiles:
+            window = Window(self.rgb, tile)
+            votes = (p.ballots(window, self.model.exemplars) for p in self.model.proposers.values())
+            parts += map(window.ballots_to_input, votes)
+        return Ballots.joined(parts)
+
+
+def find(
+    model: Model, rgb: np.ndarray, min_score: float = 0.0, resolution: int | None = None
+) -> tuple[Hypotheses, Job]:
+    """Distinct hypotheses from this score up, best first, in the light that explains the most."""
+    jobs = Job.planned(model, rgb, resolution)
+    results = [(decided(model, job.measured(min_score)), job) for job in jobs]
+    found, job = max(results, key=lambda result: confidence(result[0]))
+    return found[found.scores >= min_score], job
+
+
+def decided(model: Model, found: Hypotheses) -> Hypotheses:
+    if not len(found):
+        return found
+    with stage("score"):
+        found = replace(found, log_odds=SCORERS[model.preset.scorer].log_odds(found))
+    with stage("suppress"):
+        return suppressed(found, model.exemplars, rivalry=model.preset.rivalry)
+
+
+def confidence(found: Hypotheses) -> float:
+    """The number of copies that are expected to be right, among those at all likely."""
+    return float(found.scores[found.scores > THRESHOLD / 2].sum())
+
+
+def _planned_tiles(model: Model, rgb: np.ndarray, resolution: int | None) -> list[Tile]:
+    size, longest = (rgb.shape[1], rgb.shape[0]), max(rgb.shape[:2])
+    if not model.preset.adaptive:
+        zoom = min(1.0, (resolution or model.settings.resolution) / longest)
+        return [Tile(zoom, (0, 0, *size))] if model.names else []
+    if resolution:
+        zoom = usual_zoom(longest, resolution)
+    else:
+        zoom = model.taught_sizes.zoom(longest, model.settings.resolution)
+    # One flat colour has no outline, however well the colour matches.
+    blank = cv2.meanStdDev(rgb[::2])[1].max() < 0.1
+    return (
+        [] if blank or not model.names or min(size) * zoom < _FEWEST_PIXELS else tiles(size, zoom)
+    )

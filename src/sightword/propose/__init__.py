@@ -1,0 +1,1 @@
+"""Propose: words vote, and each proposer appends rows to the table of hypotheses."""

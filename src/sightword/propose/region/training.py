@@ -1,0 +1,110 @@
+"""Training the region voter on synthetic scenes: first the cells, then their mistakes and boxes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sightword.compute.parallel import both, stream
+from sightword.features.maps import Maps, cell_scales
+from sightword.features.pyramid import Pyramid
+from sightword.progress import Progress, silent, tracked
+from sightword.propose.region.network import Network, Reader
+from sightword.propose.region.targets import box_targets, cell_targets
+from sightword.propose.region.trainer import Targets, Trainer
+from sightword.propose.region.voter import RegionVoter
+from sightword.propose.region.votes import cast_votes, group_votes
+from sightword.propose.region.whitening import Whitening
+from sightword.teaching.scenes import SIDE, Composer
+
+_FIRST_SHARE = 0.3  # of the scenes and steps, before mistakes are collected
+_MOST_AT_ONCE = 128
+_SAMPLE = 40  # scenes that whitening is fitted to
+_UNITS_PER_ADDED, _MOST_UNITS = 32, 640
+
+
+def train_regions(
+    known: RegionVoter,
+    composer: Composer,
+    taught: np.ndarray,
+    n_objects: int,
+    n_scenes: int,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> RegionVoter:
+    """Teach these objects. The answers for all others stay as they were.
+
+    A step costs more with every object in it, so many objects are taught in rounds, of which the
+    first makes the units.
+    """
+    rounds = np.array_split(taught, -(-len(taught) // _MOST_AT_ONCE))
+    for i, part in enumerate(rounds):
+        units = 0 if i else _new_units(known.cells.n_units, len(taught), n_objects)
+        scenes = composer.focused(part.tolist())
+        known = _train_round(
+            known, scenes, part, n_objects, units, n_scenes // len(rounds), rng, progress
+        )
+    return known
+
+
+def _train_round(
+    known: RegionVoter,
+    composer: Composer,
+    taught: np.ndarray,
+    n_objects: int,
+    new_units: int,
+    n_scenes: int,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> RegionVoter:
+    seed, split = int(rng.integers(1 << 32)), max(_SAMPLE, round(_FIRST_SHARE * n_scenes))
+
+    def begin(network: Network, sample: list[Targets], power: float, steps: int) -> Trainer:
+        whitening = Whitening(Targets.joined(sample).descriptors, power)
+        return Trainer(network, new_units, taught, n_objects, whitening, steps, rng.spawn(1)[0])
+
+    def plain(index: int) -> Targets:
+        scene, draws = composer.compose(index), np.random.default_rng([seed, index])
+        return cell_targets(scene, Maps(Pyramid(scene.rgb), known.types, 1), None, draws)
+
+    sample = list(stream(plain, range(_SAMPLE)))
+    cells = begin(known.cells, sample, 0.4, 4 * n_scenes)
+    more = stream(lambda index: cells.whitened(plain(index)), range(_SAMPLE, split))
+    first = [
+        *map(cells.whitened, sample),
+        *tracked(more, "Composing scenes", split - _SAMPLE, progress),
+    ]
+    early = cells.run(Targets.joined(first), _FIRST_SHARE, progress)
+    draft = Reader(early.keeping(taught), cell_scales(known.types))
+
+    def mined(index: int) -> tuple[Targets, Targets]:
+        scene, draws = composer.compose(index), np.random.default_rng([seed, index])
+        maps = Maps(Pyramid(scene.rgb), known.types, 2)
+        votes = cast_votes(draft, maps, 1)
+        votes = replace(votes, objects=taught[votes.objects])
+        proposed = group_votes(votes, (SIDE, SIDE))
+        targets = cells.whitened(cell_targets(scene, maps, votes, draws))
+        return targets, box_targets(scene, maps, proposed, draws)
+
+    def mined_and_whitened(index: int) -> tuple[Targets, Targets]:
+        of_cells, of_boxes = mined(index)
+        return of_cells, boxes.whitened(of_boxes)
+
+    pairs = list(stream(mined, range(split, split + _SAMPLE)))
+    boxes = begin(known.boxes, [b for _, b in pairs], 0.2, round(1.5 * n_scenes))
+    pairs = [(of_cells, boxes.whitened(of_boxes)) for of_cells, of_boxes in pairs]
+    rest = range(split + _SAMPLE, n_scenes)
+    pairs += tracked(stream(mined_and_whitened, rest), "Finding mistakes", len(rest), progress)
+    of_cells = Targets.joined(first + [targets for targets, _ in pairs])
+    of_boxes = Targets.joined([targets for _, targets in pairs])
+    first.clear()
+    pairs.clear()
+    networks = both(
+        lambda: cells.run(of_cells, 1, progress), lambda: boxes.run(of_boxes, 1, silent)
+    )
+    return replace(known, cells=networks[0], boxes=networks[1])
+
+
+def _new_units(have: int, n_taught: int, n_objects: int) -> int:
+    """The hidden layer grows with the log of the objects, and a little with each one added."""
+    wanted = 16 * round((176 + 14 * np.log2(n_objects)) / 16)
+    return max(0, min(max(wanted - have, _UNITS_PER_ADDED * min(n_taught, 5)), _MOST_UNITS - have))

@@ -1,0 +1,118 @@
+"""The region voter: one network for the cells that vote, and a box head for whole boxes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from sightword import boxes
+from sightword.compute.parallel import each, shares
+from sightword.compute.stopwatch import stage
+from sightword.features import map_types
+from sightword.features.maps import Maps, box_scales, cell_scales
+from sightword.features.pretrained.efficientnet import checked_weights
+from sightword.features.protocol import MapType
+from sightword.hypotheses import Ballots, Hypotheses
+from sightword.io.model_file import prefixed, section
+from sightword.plan.windows import Window
+from sightword.propose.region.network import Network, Reader
+from sightword.propose.region.targets import corrected
+from sightword.propose.region.votes import Votes, cast_votes, group_votes
+from sightword.settings import FewShotSettings
+from sightword.teaching.exemplars import Exemplars
+
+_FEWEST_PRODUCTS = 8_000_000  # that are worth waking another thread for
+_WEAK_KEPT = 40  # per VGA frame, besides every strong region
+_STRONG = 0.25
+_SAME_REGION = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class RegionVoter:
+    """A `Proposer` for shape and colour.
+
+    Its evidence is the ``region_share`` of cells that voted, and the box head's log-odds for the
+    box that they named, ``first_box_head``.
+
+    ``backbone`` is the weights of the pretrained network among its ``types``, if there is one.
+    """
+
+    backbone: Mapping[str, np.ndarray]
+    types: Sequence[MapType]
+    cells: Network
+    boxes: Network
+
+    @classmethod
+    def empty(cls, backbone: Mapping[str, np.ndarray], *, colour: bool) -> RegionVoter:
+        types = map_types(backbone, colour=colour)
+        cells, head = (Network.empty(len(of(types).steps)) for of in (cell_scales, box_scales))
+        return cls(backbone, types, cells, head)
+
+    def propose(self, window: Window, exemplars: Exemplars, min_score: float) -> Hypotheses:
+        votes = self._votes(window)
+        with stage("group regions"):
+            found = group_votes(votes, window.frame.size)
+            share = found.evidence["region_share"]
+            most = (share > _STRONG).sum() + round(_WEAK_KEPT * window.effort)
+            best = np.argsort(-share, kind="stable")[: 2 * most]
+            distinct = boxes.nms(found.boxes[best], share[best], found.objects[best], _SAME_REGION)
+            found = found[best[distinct[:most]]]
+        with stage("box head"):
+            log_odds, better = self.box_head(window.maps(self.types), found.boxes, found.objects)
+        found = found.with_evidence(first_box_head=log_odds[np.arange(len(found)), found.objects])
+        return replace(found, boxes=(found.boxes + better) / 2)
+
+    def ballots(self, window: Window, exemplars: Exemplars) -> Ballots:
+        votes = self._votes(window)
+        kinds = np.full(len(votes.points), "region")
+        centres = boxes.centres(votes.boxes)
+        return Ballots(votes.points, centres, votes.objects, votes.weights, kinds)
+
+    def _votes(self, window: Window) -> Votes:
+        maps = window.maps(self.types)
+        with stage("region votes"):
+            return cast_votes(self._cell_reader, maps, maps.levels)
+
+    def box_head(
+        self, maps: Maps, xyxy: np.ndarray, objects: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The log-odds that each box holds each object, and a box that fits its own better."""
+        reader = self._box_reader
+        parts = shares(len(xyxy), _FEWEST_PRODUCTS // (1 + self.boxes.hidden.size) + 1)
+        units = np.concatenate(each(lambda part: reader.units(maps.boxes(xyxy[part])), parts))
+        better = corrected(xyxy, reader.place(units, np.arange(len(xyxy)), objects))
+        return reader.log_odds(units), better
+
+    @cached_property
+    def _cell_reader(self) -> Reader:
+        return Reader(self.cells, cell_scales(self.types))
+
+    @cached_property
+    def _box_reader(self) -> Reader:
+        return Reader(self.boxes, box_scales(self.types))
+
+    def keeping(self, objects: np.ndarray, lessons: np.ndarray) -> RegionVoter:
+        kept = np.flatnonzero(objects)
+        return replace(self, cells=self.cells.keeping(kept), boxes=self.boxes.keeping(kept))
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return {
+            **prefixed("backbone", self.backbone),
+            **prefixed("region.cells", self.cells.to_arrays()),
+            **prefixed("region.boxes", self.boxes.to_arrays()),
+        }
+
+    @classmethod
+    def from_arrays(
+        cls, arrays: Mapping[str, np.ndarray], n_objects: int, settings: FewShotSettings
+    ) -> RegionVoter:
+        backbone = checked_weights(section("backbone", arrays)) if settings.pretrained else {}
+        empty = cls.empty(backbone, colour=settings.colour)
+        cells, head = (
+            Network.from_arrays(section(name, arrays), len(blank.hidden) - 1, n_objects)
+            for name, blank in (("region.cells", empty.cells), ("region.boxes", empty.boxes))
+        )
+        return replace(empty, cells=cells, boxes=head)

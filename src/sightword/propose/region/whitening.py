@@ -1,0 +1,54 @@
+"""Descriptors in the form that gradient descent learns from fastest, and as bytes."""
+
+import numpy as np
+
+from sightword.compute.axes import main_axes
+from sightword.compute.jit import kernel
+from sightword.compute.products import multiply
+
+_DIRECTIONS = 128
+_FLOOR = 0.05
+_STEP = np.float32(1 / 20)  # of a deviation, per byte value
+
+
+class Whitening:
+    """Neighbouring taps say much the same, which slows descent. This damps the directions in which
+    descriptors vary most, by their variance to the given power."""
+
+    def __init__(self, sample: np.ndarray, power: float) -> None:
+        self._mean, spread = sample.mean(0), sample.std(0)
+        gains = 1 / (spread + 0.3 * spread.mean() + 1e-6)
+        scaled = (sample - self._mean) * gains
+        variances, self._axes = main_axes(scaled, min(_DIRECTIONS, scaled.shape[1]))
+        self._damping = ((variances + _FLOOR) / (variances.min() + _FLOOR)) ** -power
+        total = scaled.var(0).sum() - (variances * (1 - self._damping**2)).sum()
+        self._gains = gains / np.sqrt(max(total, 0) / len(gains) + 1e-3)
+
+    def to_bytes(self, descriptors: np.ndarray) -> np.ndarray:
+        white = self._damped((descriptors - self._mean) * (self._gains / _STEP), self._damping)
+        return np.rint(white, out=white).clip(-127, 127, out=white).astype(np.int8)
+
+    def for_raw(self, hidden: np.ndarray) -> np.ndarray:
+        """Units that read whitened descriptors, rewritten to read raw ones."""
+        weights = self._damped(hidden[1:].T, self._damping) * self._gains
+        return np.vstack([hidden[0] - (weights * self._mean).sum(1), weights.T])
+
+    def for_white(self, hidden: np.ndarray) -> np.ndarray:
+        """The inverse of `for_raw`."""
+        weights = hidden[1:].T
+        white = self._damped(weights / self._gains, 1 / self._damping)
+        return np.vstack([hidden[0] + (weights * self._mean).sum(1), white.T])
+
+    def _damped(self, rows: np.ndarray, factors: np.ndarray) -> np.ndarray:
+        return rows + multiply(multiply(rows, self._axes) * (factors - 1), self._axes.T)
+
+
+@kernel
+def from_bytes(small: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """These rows as floats, after a column of ones for the bias."""
+    out = np.empty((len(rows), 1 + small.shape[1]), np.float32)
+    for i, row in enumerate(rows):
+        out[i, 0] = 1
+        for k in range(small.shape[1]):
+            out[i, k + 1] = np.float32(small[row, k]) * _STEP
+    return out

@@ -1,0 +1,55 @@
+"""A pose to a fraction of a pixel: a view's fine edges, fitted to the input's own."""
+
+import numpy as np
+
+from sightword.compute.jit import kernel
+from sightword.features.packed import Packed
+from sightword.measure.edge_fit import PERSPECTIVE, RIGID, SHIFT, fit_once, step_of
+from sightword.model import Model
+
+_NEARLY_RIGID = 0.12  # of stretch, up to which a part is tried as lying square to the camera
+_GOOD_ENOUGH = 0.85  # a rigid fit that perspective could only follow the noise of
+_BETTER = 0.2  # the share of what a rigid fit leaves, which perspective must gain to be real
+
+
+def exact_pose(
+    model: Model, image: Packed, view: int, rough: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """A homography from an affine pose, and the share of fine edges that it lays on edges."""
+    coarse, pitch = model.exemplars.edges[view], float(model.exemplars.pitches[view])
+    return _exact_pose(image, rough, coarse, pitch, *model.fine_edges(view))
+
+
+@kernel
+def _exact_pose(
+    image: Packed,
+    rough: np.ndarray,
+    coarse: np.ndarray,
+    pitch: float,
+    fine: np.ndarray,
+    fine_pitch: float,
+) -> tuple[np.ndarray, float]:
+    tilted = np.eye(3, dtype=np.float32)
+    tilted[:2] = rough
+    rigid, rigid_fit = tilted.copy(), -1.0
+    cos, sin = (rough[0, 0] + rough[1, 1]) / 2, (rough[1, 0] - rough[0, 1]) / 2
+    if np.hypot(rough[0, 0] - cos, rough[1, 0] - sin) < _NEARLY_RIGID * np.hypot(cos, sin):
+        rigid[0, 0], rigid[0, 1], rigid[1, 0], rigid[1, 1] = cos, -sin, sin, cos
+        for reach in (3, 1):
+            fit_once(image, coarse, rigid, step_of(rigid, pitch), reach, RIGID)
+        for reach in (2, 1):
+            rigid_fit = fit_once(image, fine, rigid, step_of(rigid, fine_pitch), reach, RIGID)
+        if rigid_fit > _GOOD_ENOUGH:
+            return rigid, rigid_fit
+    for reach in (3, 2):
+        fit_once(image, coarse, tilted, step_of(tilted, pitch), reach, PERSPECTIVE)
+    fit, step = 0.0, step_of(tilted, fine_pitch)
+    for reach in (3, 2, 1):
+        fit = fit_once(image, fine, tilted, step, reach, PERSPECTIVE)
+    return (tilted, fit) if fit > rigid_fit + _BETTER * (1 - rigid_fit) else (rigid, rigid_fit)
+
+
+def fit_of(model: Model, image: Packed, view: int, pose: np.ndarray) -> float:
+    """The same share, for a homography that is left as it is."""
+    edges, pitch = model.fine_edges(view)
+    return fit_once(image, edges, pose.copy(), step_of(pose, pitch), 1, SHIFT)

@@ -1,0 +1,20 @@
+"""Score: one function from a hypothesis's evidence to its log-odds."""
+
+from typing import Protocol
+
+import numpy as np
+
+from sightword.hypotheses import Hypotheses
+from sightword.score.fitted import FittedScorer
+from sightword.score.threshold import ThresholdScorer
+
+
+class Scorer(Protocol):
+    def log_odds(self, found: Hypotheses) -> np.ndarray: ...
+
+    def contributions(self, found: Hypotheses) -> dict[str, np.ndarray]:
+        """What each column of evidence added to each row's log-odds, or took from them."""
+        ...
+
+
+SCORERS: dict[str, Scorer] = {"fitted": FittedScorer(), "threshold": ThresholdScorer()}

@@ -1,0 +1,67 @@
+"""A small monotone network from evidence to log-odds. `benchmarks/fit_scorer.py` fits it."""
+
+from __future__ import annotations
+
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from sightword.compute.products import Linear
+from sightword.hypotheses import Hypotheses
+from sightword.score.inputs import INPUTS, inputs_of
+
+WEIGHTS = Path(__file__).with_name("weights.json")
+
+
+class Weights(NamedTuple):
+    """``relu((x - doubtful) @ hidden + biases) @ outputs + (x - doubtful) @ direct + bias``
+
+    ``doubtful`` is the mean evidence of hypotheses near the threshold.
+    """
+
+    doubtful: np.ndarray
+    direct: np.ndarray
+    hidden: np.ndarray
+    biases: np.ndarray
+    outputs: np.ndarray
+    bias: float
+
+    @classmethod
+    def read(cls, path: Path) -> Weights:
+        content = json.loads(path.read_text("utf-8"))
+        rows = np.array([content["inputs"][name] for name in INPUTS], np.float32)
+        units = np.array(content["biases"], np.float32), np.array(content["outputs"], np.float32)
+        return cls(rows[:, 0], rows[:, 1], rows[:, 2:], *units, content["bias"])
+
+
+class FittedScorer:
+    def __init__(self, path: Path = WEIGHTS) -> None:
+        self._path = path
+
+    @cached_property
+    def weights(self) -> Weights:
+        return Weights.read(self._path)
+
+    @cached_property
+    def _layer(self) -> Linear:
+        weights = self.weights
+        return Linear(
+            np.column_stack([weights.hidden, weights.direct]),
+            np.append(weights.biases, weights.bias),
+        )
+
+    def log_odds(self, found: Hypotheses) -> np.ndarray:
+        sums = self._layer(inputs_of(found) - self.weights.doubtful)
+        return (sums[:, :-1].clip(0) * self.weights.outputs).sum(1) + sums[:, -1]
+
+    def contributions(self, found: Hypotheses) -> dict[str, np.ndarray]:
+        """Against a doubtful hypothesis: each unit's change, shared between its inputs."""
+        weights = self.weights
+        changes = inputs_of(found) - weights.doubtful
+        sums = changes @ weights.hidden
+        passed = ((sums + weights.biases).clip(0) - weights.biases.clip(0)) / (sums + 1e-9)
+        shares = changes * ((passed * weights.outputs) @ weights.hidden.T + weights.direct)
+        return dict(zip(INPUTS, shares.T, strict=True))

@@ -1,0 +1,84 @@
+"""The columns of evidence that the fitted scorer reads, and what is known of each beforehand."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sightword.hypotheses import Hypotheses
+
+FOR, AGAINST = 1, -1
+
+
+class Input(NamedTuple):
+    """More of a column can only count in its ``direction``. Values stop at ``low`` and ``high``;
+    with a ``floor``, what counts is the log of the value plus that."""
+
+    direction: int
+    low: float = -np.inf
+    high: float = np.inf
+    floor: float = 0.0
+
+
+INPUTS: dict[str, Input] = {
+    # votes, box head
+    "pose_votes": Input(FOR, floor=0.3),
+    "patches": Input(FOR, floor=1),
+    "region_votes": Input(FOR, floor=0.03),
+    "any_votes": Input(FOR, 0, 1, floor=0.05),
+    "first_box_head": Input(FOR, -10, 10),
+    "box_head": Input(FOR, -10, 10),
+    "box_head_lead": Input(FOR, -10, 10),
+    # edges
+    "edges": Input(FOR),
+    "outline": Input(FOR),
+    "inner_edges": Input(FOR),
+    "edge_colours": Input(FOR),
+    "edges_exact": Input(FOR),
+    "stretch": Input(AGAINST, 0, 0.3),
+    "other_print": Input(AGAINST, 0),
+    # verification
+    "correlation": Input(FOR),
+    "agreeing": Input(FOR),
+    "colour_gap": Input(AGAINST, 0, 0.4),
+    "inside": Input(FOR),
+    "likeness": Input(FOR),
+    "residual": Input(AGAINST),
+    "worst_block": Input(AGAINST),
+    "hue_gap": Input(AGAINST, 0, 0.4),
+    "exposure": Input(AGAINST),
+    "printed": Input(AGAINST),
+    "rigidity": Input(AGAINST, 0.3),
+    "portrait": Input(AGAINST),
+    "colour_lost": Input(FOR),
+    # size
+    "region_cover": Input(FOR, 0, 1.2, floor=0.05),
+    "side": Input(FOR, 4, 6.3),
+    "size_gap": Input(AGAINST, 0, 1.5),
+    "size_surprise": Input(AGAINST),
+    # rivals
+    "region_behind": Input(AGAINST),
+    "pose_behind": Input(AGAINST),
+    "edges_behind": Input(AGAINST),
+    "print_behind": Input(AGAINST),
+    "pixels_behind": Input(AGAINST),
+    "mark_behind": Input(AGAINST),
+    "hue_behind": Input(AGAINST),
+    "size_behind": Input(AGAINST),
+    "held": Input(AGAINST),
+    "holds": Input(AGAINST),
+    "outfitted": Input(AGAINST),
+    "part_of": Input(AGAINST),
+    # peers
+    "peers": Input(FOR),
+    "behind_best": Input(AGAINST),
+}
+
+DIRECTIONS, _LOWS, _HIGHS, _FLOORS = np.array(list(INPUTS.values()), np.float32).T
+
+
+def inputs_of(found: Hypotheses) -> np.ndarray:
+    """Float32, shape (rows, len(INPUTS))."""
+    values = np.nan_to_num(np.column_stack([found.column(name) for name in INPUTS]))
+    values = values.clip(_LOWS, _HIGHS)
+    values[:, _FLOORS > 0] = np.log(values[:, _FLOORS > 0] + _FLOORS[_FLOORS > 0])
+    return values

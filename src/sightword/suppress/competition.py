@@ -1,0 +1,140 @@
+"""One rule: a hypothesis is only as likely as it is that no better one owns its pixels.
+
+A pose explains the blocks of its view that were seen there, so long, touching and nested things
+take nothing from each other. Without a pose to trust, a hypothesis claims its whole box.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sightword.boxes import neighbours, pair_iou, pair_shares
+from sightword.compute.jit import kernel
+from sightword.hypotheses import BLOCKS, Hypotheses
+from sightword.teaching.exemplars import SIDE, Exemplars
+
+# The shares of common pixels over which a contest goes from nothing to all.
+_COPIES, _RIVALS = (0.3, 0.6), (0.6, 0.85)
+_DOUBT = 0.7  # of a rival's probability: the names at one place are not judged independently
+_TRUSTED = 0.65  # the agreement of edges from which a pose says which pixels it explains
+_SAME_COPY = 0.5  # the contest from which a row is only another guess at a better one's copy
+_OF_POSE = "edges", "agreeing", "patches"
+_SAMPLES = 2 * BLOCKS  # across a view, to compare two poses
+
+
+def suppressed(found: Hypotheses, exemplars: Exemplars, *, rivalry: bool) -> Hypotheses:
+    """One row per copy and object, best first, with the box of all the guesses at that copy.
+
+    It takes the pose that fits best among them, with its evidence as ``pose_edges`` and so on.
+    """
+    found = found[np.argsort(-found.log_odds, kind="stable")]
+    posed = found.column("edges") > _TRUSTED
+    shapes = found.views, found.poses, found.explained, exemplars.sizes, exemplars.templates
+    scores = found.scores.astype(np.float64)
+    # A rejected row takes its own object's weaker guesses with it, and leaves other objects alone.
+    wanted = found.column("rejected") == 0
+    final, leaders = _compete(found.boxes, found.objects, scores, wanted & rivalry, posed, shapes)
+    kept = np.flatnonzero(wanted & (leaders == np.arange(len(found))))
+    kept = kept[np.argsort(-final[kept], kind="stable")]
+    xyxy = _voted_boxes(found.boxes, leaders, scores * np.where(posed, 20, 1))
+    log_odds = np.log(final + 1e-12) - np.log1p(-final.clip(None, 1 - 1e-7))
+    by_match = np.argsort(
+        found.column("match") + 0.05 * np.sqrt(found.column("patches")), kind="stable"
+    )
+    best = np.arange(len(found))
+    best[leaders[by_match]] = by_match  # the last write wins
+    pose = {name: getattr(found, name)[best] for name in ("views", "poses", "explained")}
+    found = replace(found, boxes=xyxy, log_odds=log_odds.astype(np.float32), **pose)
+    return found.with_evidence(**{f"pose_{name}": found.column(name)[best] for name in _OF_POSE})[
+        kept
+    ]
+
+
+@kernel
+def _compete(
+    xyxy: np.ndarray,
+    objects: np.ndarray,
+    scores: np.ndarray,
+    rivalry: np.ndarray,
+    posed: np.ndarray,
+    shapes: tuple,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rows come best first. Returns each one's probability, and the row that leads its copy.
+
+    A winner inherits what its rivals lose, since one of the look-alikes is surely there.
+    """
+    left, leaders, inherited = scores.copy(), np.arange(len(xyxy)), np.zeros(len(xyxy))
+    starts, others = neighbours(xyxy)
+    for i in range(len(xyxy)):
+        strongest, winner, lost = 0.0, i, 0.0
+        for j in others[starts[i] : starts[i + 1]]:
+            if j > i or leaders[j] != j or not (rivalry[j] or objects[i] == objects[j]):
+                continue
+            if posed[i] and posed[j]:
+                own, other = _share_explained(i, j, *shapes), _share_explained(j, i, *shapes)
+            else:
+                own, other = pair_shares(xyxy[i], xyxy[j])
+            if objects[i] == objects[j]:
+                mutual = _ramp(np.sqrt(own * other), _COPIES)
+                if mutual > max(_SAME_COPY, strongest):
+                    strongest, leaders[i] = mutual, j
+                contest = _ramp(max(own, other), _COPIES) * (max(own, other) > _COPIES[1])
+            else:
+                contest = _DOUBT * _ramp(np.sqrt(own * other), _RIVALS)
+                if contest * left[j] > lost:
+                    lost, winner = contest * left[j], j
+            left[i] *= 1 - contest * left[j]
+        if leaders[i] == i and winner != i:
+            inherited[winner] += scores[i] * lost / left[winner]
+    return left + (1 - left) * np.minimum(inherited, left), leaders
+
+
+@kernel
+def _share_explained(
+    i: int,
+    j: int,
+    views: np.ndarray,
+    poses: np.ndarray,
+    explained: np.ndarray,
+    sizes: np.ndarray,
+    templates: np.ndarray,
+) -> float:
+    """The share of the pixels that pose i explains which pose j explains too."""
+    (a, b, x0), (c, d, y0) = poses[j, 0], poses[j, 1]
+    across = SIDE / ((a * d - b * c) * sizes[views[j], 0])
+    down = SIDE / ((a * d - b * c) * sizes[views[j], 1])
+    own, shared, best = 1e-6, 0.0, explained[j].max()
+    for row in range(SIDE // _SAMPLES // 2, SIDE, SIDE // _SAMPLES):
+        v = ((row + 0.5) / SIDE - 0.5) * sizes[views[i], 1]
+        for column in range(SIDE // _SAMPLES // 2, SIDE, SIDE // _SAMPLES):
+            weight = _explained_at(templates[views[i]], explained[i], row, column)
+            u = ((column + 0.5) / SIDE - 0.5) * sizes[views[i], 0]
+            x = poses[i, 0, 0] * u + poses[i, 0, 1] * v + poses[i, 0, 2] - x0
+            y = poses[i, 1, 0] * u + poses[i, 1, 1] * v + poses[i, 1, 2] - y0
+            x, y = (d * x - b * y) * across + SIDE / 2, (a * y - c * x) * down + SIDE / 2
+            own += weight
+            if weight and 0 <= x < SIDE and 0 <= y < SIDE:
+                other = _explained_at(templates[views[j]], explained[j], int(y), int(x))
+                shared += weight * other / best
+    return shared / own
+
+
+@kernel
+def _explained_at(template: np.ndarray, explained: np.ndarray, row: int, column: int) -> float:
+    return explained[row * BLOCKS // SIDE, column * BLOCKS // SIDE] * template[row, column, 3] / 255
+
+
+@kernel
+def _voted_boxes(xyxy: np.ndarray, leaders: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    sums, totals = np.zeros((len(xyxy), 4)), np.full((len(xyxy), 1), 1e-30)
+    for i, leader in enumerate(leaders):
+        if i == leader or pair_iou(xyxy[i], xyxy[leader]) > 0.5:
+            totals[leader, 0] += weights[i]
+            for side in range(4):
+                sums[leader, side] += weights[i] * xyxy[i, side]
+    return (sums / totals).astype(np.float32)
+
+
+@kernel
+def _ramp(value: float, ends: tuple[float, float]) -> float:
+    return min(max((value - ends[0]) / (ends[1] - ends[0]), 0.0), 1.0)

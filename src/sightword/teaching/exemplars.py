@@ -1,0 +1,132 @@
+"""Each lesson in the small forms that detection compares an image with."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from sightword import boxes
+from sightword.compute.parallel import stream
+from sightword.compute.table import Table
+from sightword.features.pyramid import ring
+from sightword.io.model_file import checked
+from sightword.teaching.canvas import warped
+from sightword.teaching.edges import edge_points
+from sightword.teaching.views import View
+
+SIDE = 40  # of a template
+N_EDGES, N_SPOTS, N_HULL = 96, 24, 24
+EDGE_SIDE = 48  # the root of the object's area, in the pixels where its edges are found
+_LONGEST = 256
+
+# By column: its shape, its type, and the bounds that kernels rely on.
+_COLUMNS: dict[str, tuple[tuple[int, ...], type, float, float]] = {
+    "templates": ((SIDE, SIDE, 4), np.uint8, 0, 255),
+    "sizes": ((2,), np.float32, 1e-4, 1e4),
+    "hulls": ((N_HULL, 2), np.float32, -1e4, 1e4),
+    "pitches": ((), np.float32, 1e-5, 1e2),
+    "edges": ((N_EDGES, 8), np.float32, -1e4, 1e4),
+    "spots": ((N_SPOTS, 5), np.float32, -1e4, 1e4),
+    "sides": ((), np.float32, 1e-3, 1e6),
+    "printed": ((), np.float32, 0, 1),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Exemplars(Table):
+    """One row per lesson. Places are in the view's units: box sides, from the box's centre.
+
+    Attributes
+    ----------
+    templates : the box as a small RGBA square.
+    sizes, hulls : the box's (width, height), and the object's convex outline.
+    pitches, edges : the size of the pixels in which `edge_points` were found, and those points.
+    spots : the (u, v, red, green, blue) of a few blurred places on the object.
+    sides : the root of the box's area in the photo that it was taught from.
+    printed : its `View.print_share`.
+    """
+
+    objects: np.ndarray
+    templates: np.ndarray
+    sizes: np.ndarray
+    hulls: np.ndarray
+    pitches: np.ndarray
+    edges: np.ndarray
+    spots: np.ndarray
+    sides: np.ndarray
+    printed: np.ndarray
+
+    @classmethod
+    def of(cls, views: Sequence[View], places: np.ndarray | None = None) -> Exemplars:
+        """``places`` are the views' boxes in their photos, if those are of another size."""
+        sides = [boxes.sides(box) for box in ([v.box for v in views] if places is None else places)]
+        rows = list(stream(lambda pair: _row(*pair), zip(views, sides, strict=True)))
+        return cls(
+            np.array([view.number for view in views], np.int64),
+            *(
+                np.array([row[i] for row in rows], kind).reshape(-1, *shape).clip(low, high)
+                for i, (shape, kind, low, high) in enumerate(_COLUMNS.values())
+            ),
+        )
+
+    def for_kernels(self) -> tuple[np.ndarray, ...]:
+        """What alignment reads."""
+        return self.hulls, self.pitches, self.edges, self.spots, self.sides
+
+    def boxes(self, views: np.ndarray, poses: np.ndarray) -> np.ndarray:
+        """The upright box around each posed view's object."""
+        return boxes.bounds(boxes.carried(self.hulls[views], poses))
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return {name: getattr(self, name) for name in _COLUMNS}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], objects: np.ndarray) -> Exemplars:
+        return cls(
+            objects,
+            *(
+                checked(arrays, name, kind, (len(objects), *shape), low, high)
+                for name, (shape, kind, low, high) in _COLUMNS.items()
+            ),
+        )
+
+
+def _row(view: View, taught_side: float) -> tuple:
+    side, centre = boxes.sides(view.box), boxes.centres(view.box)
+    hull = view.hull[(view.hull @ ring(1, N_HULL).T).argmax(0)]
+    zoom = min(EDGE_SIDE / np.sqrt(view.area), _LONGEST / boxes.sizes(view.box).max())
+    template, size = template_of(view), boxes.sizes(view.box) / side
+    edges = edge_points(view, zoom, N_EDGES)
+    spots = _spots(template, size)
+    return (
+        template,
+        size,
+        (hull - centre) / side,
+        1 / (zoom * side),
+        edges,
+        spots,
+        taught_side,
+        view.print_share,
+    )
+
+
+def template_of(view: View) -> np.ndarray:
+    zoom = SIDE / boxes.sizes(view.box)
+    matrix = np.diag([*zoom, 1.0])
+    matrix[:2, 2] = -view.box[:2] * zoom
+    window = np.array([0, 0, SIDE, SIDE])
+    return warped(view.layers, matrix, float(np.sqrt(zoom.prod())), window, cv2.BORDER_REPLICATE)
+
+
+def _spots(template: np.ndarray, size: np.ndarray) -> np.ndarray:
+    opacity = template[..., 3:] / np.float32(255)
+    blurred = cv2.GaussianBlur(np.dstack([template[..., :3] * opacity, opacity]), (0, 0), 1.5)
+    y, x = np.nonzero(blurred[..., 3] >= 0.8 * blurred[..., 3].max())
+    # Golden steps through the rows cover the object evenly, whatever its width.
+    chosen = (np.arange(N_SPOTS) * 0.618034 % 1 * len(x)).astype(int)
+    y, x = y[chosen], x[chosen]
+    places = ((np.column_stack([x, y]) + 0.5) / SIDE - 0.5) * size
+    return np.column_stack([places, blurred[y, x, :3] / (blurred[y, x, 3:] + 1e-6)])

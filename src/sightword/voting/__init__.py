@@ -1,1 +1,0 @@
-"""From features to objects: vocabularies, votes, peaks and thresholds."""

@@ -1,1 +1,0 @@
-"""The few-shot model: pose votes and region votes, merged into calibrated candidates."""

@@ -1,0 +1,38 @@
+"""An exact fit leads to the copies beside it, and to its look-alikes."""
+
+import numpy as np
+from planting import bracket, miss, model_of, packet, planted, pose_at, posed, search_of, view_of
+
+from sightword.measure.follow_up import add_copies, add_look_alikes
+
+
+def shelf(parts):
+    """A model of the first, a search of them all side by side, and their poses."""
+    height, width = parts[0].shape[:2]
+    step = 60 * np.sqrt(width / height) + 2
+    poses = [pose_at(60 + step * i, 120, 60) for i in range(len(parts))]
+    model = model_of(view_of(parts[0]))
+    return model, search_of(model, planted(*zip(parts, poses, strict=True), size=(520, 240))), poses
+
+
+def test_one_fit_finds_each_copy_in_its_row_once_and_nothing_else():
+    model, search, poses = shelf([packet()] * 4 + [packet()[::-1].copy()])
+    found = add_copies(posed(model, [0], poses[:1], edges=[0.9]), search)
+    assert len(found) == 4
+    assert max(map(miss, found.poses[np.argsort(found.boxes[:, 0])], poses)) < 2
+
+
+def test_a_doubtful_fit_is_not_followed_up():
+    model, search, poses = shelf([packet()] * 3)
+    assert len(add_copies(posed(model, [0], poses[:1], edges=[0.3]), search)) == 1
+
+
+def test_a_look_alike_is_tried_where_its_twin_fits():
+    red, truth = bracket((150, 40, 40)), pose_at(160, 120, 80, 40)
+    model = model_of(view_of(bracket()), view_of(red, 1))
+    search, fit = search_of(model, planted((red, truth))), posed(model, [0], [truth], edges=[1])
+    assert len(add_look_alikes(fit, search)) == 1
+    model.calibration.look_alikes[:, 0] = 1, 0
+    found = add_look_alikes(fit, search)
+    assert found.objects.tolist() == [0, 1] and miss(found.poses[1], truth) < 2
+    assert len(add_look_alikes(found, search)) == 2

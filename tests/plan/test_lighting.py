@@ -1,0 +1,44 @@
+import cv2
+import numpy as np
+import pytest
+
+from sightword.features.light import light_of
+from sightword.plan.lighting import TaughtLight
+
+
+@pytest.fixture(scope="module")
+def photo(compose):
+    return compose(["book", "sardines"], 0).image
+
+
+def taught_from(photo):
+    return TaughtLight.of(light_of(photo)[None], np.zeros(1, bool))
+
+
+def lightings(photo, image):
+    return taught_from(photo).lightings(image, light_of(image))
+
+
+def test_the_taught_light_is_left_alone(photo):
+    (same,) = lightings(photo, photo)
+    assert same is photo
+
+
+@pytest.mark.parametrize("exposure", [0.6, 0.2])
+def test_dusk_is_brightened(photo, exposure):
+    (lit,) = lightings(photo, np.uint8(photo * exposure + 0.5))
+    assert lit.mean((0, 1)) == pytest.approx(photo.mean((0, 1)), rel=0.03)
+
+
+def test_a_tinted_image_is_tried_as_it_is_and_corrected(photo):
+    warm = np.uint8(photo * (1, 0.85, 0.62))
+    same, corrected = lightings(photo, warm)
+    gains = corrected.mean((0, 1)) / photo.mean((0, 1))
+    assert same is warm and np.ptp(gains) < 0.05
+
+
+def test_colour_is_lost_only_if_it_was_taught(photo):
+    grey = cv2.cvtColor(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+    assert taught_from(photo).colour_lost(light_of(grey))
+    assert not taught_from(photo).colour_lost(light_of(photo))
+    assert not taught_from(grey).colour_lost(light_of(grey))

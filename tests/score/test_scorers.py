@@ -1,0 +1,53 @@
+"""What holds for any weights that the scorer is given."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import sightword
+from sightword.hypotheses import Hypotheses
+from sightword.pipeline import Job
+from sightword.score import SCORERS
+from sightword.score.inputs import INPUTS
+
+FITTED = SCORERS["fitted"]
+
+
+def with_columns(**columns):
+    count = len(next(iter(columns.values())))
+    return Hypotheses.of(np.zeros(count), np.zeros((count, 4)), **columns)
+
+
+@pytest.fixture
+def found(rng):
+    return with_columns(**{name: rng.random(300) for name in INPUTS})
+
+
+def test_contributions_add_up_to_the_log_odds_but_for_a_constant(found):
+    rest = FITTED.log_odds(found) - sum(FITTED.contributions(found).values())
+    assert_allclose(rest, rest[0], atol=0.01)
+
+
+def test_evidence_counts_only_in_its_own_direction(found):
+    before, contributions = FITTED.log_odds(found), []
+    for name, known in INPUTS.items():
+        change = FITTED.log_odds(found.with_evidence(**{name: found.column(name) + 0.3})) - before
+        assert (known.direction * change > -1e-3).all(), name
+        contributions.append(known.direction * change.mean())
+    assert sum(contributions) > 1
+
+
+def test_evidence_that_is_not_a_number_gives_a_score(found):
+    spoiled = found.with_evidence(**{name: np.full(len(found), np.nan) for name in INPUTS})
+    assert np.isfinite(FITTED.log_odds(spoiled)).all()
+
+
+def test_every_input_is_measured(trained, unseen):
+    model = sightword.Detector.load(trained("default")).model
+    found = Job.planned(model, sightword.read_image(unseen[0].path))[0].measured()
+    assert set(INPUTS) <= set(found.evidence)
+
+
+def test_the_papers_score_keeps_the_order_of_votes_and_turns_at_the_threshold():
+    log_odds = SCORERS["threshold"].log_odds(with_columns(excess=[-9, -0.1, 0, 0.1, 50, 51]))
+    assert (np.diff(log_odds) > 0).all() and log_odds[2] == 0

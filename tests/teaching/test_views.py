@@ -1,0 +1,54 @@
+"""What is kept of a view, and painting one into a scene."""
+
+import numpy as np
+from numpy.testing import assert_allclose, assert_array_equal
+from planting import GROUND, packet, polygon, view_of
+
+from sightword import boxes
+from sightword.teaching.canvas import Canvas
+from sightword.teaching.edges import BLUE, NORMAL_X, NORMAL_Y, ON_OUTLINE, RED, edge_points
+from sightword.teaching.lessons import Lessons
+from sightword.teaching.views import View
+
+
+def test_a_discs_edges_lie_on_its_rim_and_point_outwards():
+    disc = polygon(90)
+    edges = edge_points(view_of(disc), 0.5, 64)
+    radii = np.linalg.norm(edges[:, :2], axis=1)
+    assert_allclose(radii, 0.5, atol=0.015)
+    assert ((edges[:, :2] * edges[:, [NORMAL_X, NORMAL_Y]]).sum(1) / radii > 0.98).all()
+    assert edges[:, ON_OUTLINE].all()
+    shares = edges[:, RED : BLUE + 1] / (GROUND - disc[0, 0, :3].astype(float))
+    assert 0.5 < shares.min() <= shares.max() < 1.05
+    first = np.sort(np.arctan2(edges[:8, 1], edges[:8, 0]))
+    assert np.diff(first, append=first[0] + 2 * np.pi).max() < np.pi / 2
+
+
+def test_print_has_inner_edges_too():
+    assert 0.1 < edge_points(view_of(packet()), 0.5, 96)[:, ON_OUTLINE].mean() < 0.7
+
+
+def test_a_blank_view_has_finite_edges():
+    white = np.full((30, 30, 3), 255, np.uint8)
+    edges = edge_points(View(0, white, white[..., 0].copy(), np.float32([0, 0, 30, 30])), 1, 500)
+    assert edges.shape == (500, 8) and np.isfinite(edges).all()
+
+
+def test_a_wire_is_still_there_after_being_kept_as_a_lesson():
+    mask = np.eye(400, dtype=np.uint8) * 255
+    wire = View(0, np.zeros((400, 400, 3), np.uint8), mask, np.float32([0, 0, 400, 400]))
+    kept = Lessons.from_arrays(Lessons.of([wire], wire.rgb, wire.box).to_arrays(), 1).view(0)
+    assert_array_equal(kept.mask, mask)
+    assert_allclose(boxes.bounds(kept.hull), wire.box)
+
+
+def test_painting(rng):
+    ground, rgba = (rng.integers(0, 256, shape, np.uint8) for shape in ((20, 20, 3), (6, 8, 4)))
+    canvas = Canvas(ground.copy())
+    canvas.paint(rgba, np.array([3, 5, 11, 11]), np.array([1.2, 1, 0.8, 9, 0.3, -0.2]), 4)
+    y, x = np.indices((6, 8, 1))[:2]
+    shade, opacity = 1 + 0.3 * (x / 8 - 0.5) - 0.2 * (y / 6 - 0.5), rgba[..., 3:] / 255
+    lit, expected = (rgba[..., :3] * (1.2, 1, 0.8) * shade + 9).clip(0, 255), ground.astype(float)
+    expected[5:11, 3:11] += opacity * (lit - ground[5:11, 3:11])
+    assert_allclose(canvas.rgb, expected, atol=0.51)
+    assert_array_equal(canvas.owners == 4, np.pad(rgba[..., 3] > 127, ((5, 9), (3, 9))))
