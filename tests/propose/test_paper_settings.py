@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import sightword
-from sightword import Dataset, Detector
+from sightword import Dataset, Detector, Sample
 from sightword.errors import SettingError
 from sightword.features import FEATURES
 from sightword.features.frame import Frame
@@ -54,6 +54,19 @@ def test_a_model_has_no_duplicate_associations(paper, train):
     assert len(np.unique(before, axis=0)) == len(before) > 1000
     paper.add(Dataset(train.samples[:3]))
     assert_array_equal(paper.model.spaces[0].associations.links, before)
+
+
+@pytest.mark.parametrize(("contrast", "flat_half_has_texture"), [(100, False), (3, True)])
+def test_noise_gives_colour_but_no_texture_unless_all_is_faint(
+    rng, contrast, flat_half_has_texture
+):
+    grain = rng.integers(-3, 4, (160, 160, 1))
+    grain[:, :80] = rng.integers(-contrast, contrast + 1, (160, 80, 1))
+    image = (grain + np.array([150, 120, 105])).astype(np.uint8)
+    detector = Detector(preset="paper").fit(Dataset([Sample(image, ["tile"], [[0, 0, 160, 160]])]))
+    word, _, dx, _ = detector.model.spaces[0].associations.links.T
+    is_jet = word[dx < 0] >= len(words(detector, "colour"))  # from the right of the centre
+    assert not is_jet.all() and is_jet.any() == flat_half_has_texture
 
 
 def test_bin_size_per_object(train, unseen, tmp_path):

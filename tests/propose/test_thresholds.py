@@ -66,16 +66,27 @@ def scenes(present=(), absent=(), away=np.nan):
 
 def test_moments_come_from_scenes_left_out():
     present, absent = [60, 80, 100], [15, 20, 25] * 4
-    threshold, *moments = fit_threshold(scenes(present, absent), scenes([900] * 3, [1] * 12))
+    votes = scenes(present, absent), scenes([900] * 3, [1] * 12)
+    threshold, *moments = fit_threshold(*votes, np.ones(15))
     assert moments == approx([20, np.std(absent, ddof=1), 80, 20])
     assert threshold == approx(map_threshold(*moments, 3 / 15))
 
 
+def test_a_few_crowded_scenes_are_not_drowned_by_many_bare_ones():
+    bare, crowded = [18, 22] * 25, [45, 50] * 5
+    votes = scenes([70, 80, 90] * 2, bare + crowded), scenes([900] * 6, [1] * 60)
+    weights = np.array([1] * 3 + [5] * 3 + [1] * 50 + [5] * 10)
+    threshold, absent, *_ = fit_threshold(*votes, weights)
+    assert absent == approx((20 + 47.5) / 2)
+    assert fit_threshold(*votes, np.ones(66))[0] < threshold < 70
+
+
 def test_an_object_in_every_image_is_compared_with_the_rest_of_them():
-    threshold, absent, *_ = fit_threshold(scenes([70, 80, 90], away=20), scenes([900] * 3, away=5))
+    votes = scenes([70, 80, 90], away=20), scenes([900] * 3, away=5)
+    threshold, absent, *_ = fit_threshold(*votes, np.ones(3))
     assert absent == 20 < threshold < 70
 
 
 def test_a_single_picture_gives_a_threshold_below_its_own_vote():
-    fit = fit_threshold(scenes([np.nan]), scenes([100]))
+    fit = fit_threshold(scenes([np.nan]), scenes([100]), np.array([3]))
     assert np.isfinite(fit).all() and 1 < fit[0] < 100

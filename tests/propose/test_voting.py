@@ -22,7 +22,8 @@ def random_firings(rng, size=(150, 100), count=60):
 
 
 def scene_of(firings, objects, xyxy):
-    return Scene(firings, objects, xyxy, np.zeros((0, 4)), boxes.contain(xyxy, firings.points))
+    on, faint = boxes.contain(xyxy, firings.points), np.zeros(len(firings.points), bool)
+    return Scene(firings, objects, xyxy, np.zeros((0, 4)), on, faint, np.ones(WORDS, bool))
 
 
 def observe(scenes, wanted=(True,) * OBJECTS):

@@ -28,6 +28,8 @@ class Scene:
     boxes: np.ndarray
     ignore: np.ndarray
     on_object: np.ndarray  # whether each point lies on each box's object, shape (n_boxes, n_points)
+    faint: np.ndarray  # per point; normalising magnifies its noise, so such words are not linked
+    normalised: np.ndarray  # per word
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,9 @@ class Associations:
                     centre = (boxes.centres(box) // bin_size).astype(int)
                     offsets = centre - scene.firings.points[on] // bin_size
                     dx, dy = offsets.clip(-MAX_OFFSET, MAX_OFFSET).T[..., None]
-                    keys.append(np.unique(_pack(scene.firings.words[on], number, dx, dy)))
+                    words = scene.firings.words[on]
+                    noise = scene.faint[on, None] & scene.normalised[words]
+                    keys.append(np.unique(_pack(words, number, dx, dy)[~noise]))
                     log_sizes.append(np.tile(np.log(boxes.sizes(box)), (len(keys[-1]), 1)))
                     copies[number] += 1
         every = np.concatenate(keys)

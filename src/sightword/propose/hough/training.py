@@ -22,6 +22,8 @@ from sightword.teaching.examples import Example
 _MOST_DESCRIPTORS = 200_000
 _FEWEST_PER_WORD = 8
 _FEWEST_ABSENCES = 10
+_FAINT = 3.0  # Harris's response to slopes of 1 to 2 grey levels a pixel, which noise can make
+_MOST_FAINT = 0.75  # of a copy's corners; beyond it, faint texture is all that it has
 
 
 def learn_encoder(
@@ -61,12 +63,16 @@ def encode_scenes(
 ) -> list[list[Scene]]:
     """Each image, encoded at each training scale."""
     numbers = {name: number for number, name in enumerate(names)}
+    normalised = np.repeat([FEATURES[n].spherical for n in encoder.vocabularies], encoder.sizes)
 
     def encode(sample: Sample, scale: float) -> Scene:
         example = Example.read(sample, numbers, settings.resolution, scale)
         firings = encoder(example.frame)
-        on_objects = example.on_objects(firings.points)
-        return Scene(firings, example.objects, example.boxes, example.ignore, on_objects)
+        on, flat = example.on_objects(firings.points), (1, example.frame.size[0])
+        firm = spread_corners(example.frame.grey, encoder.spacing, _FAINT)
+        faint = ~np.isin(firings.points @ flat, firm @ flat)
+        faint &= ~on[(on & faint).sum(1) > _MOST_FAINT * on.sum(1)].any(0)
+        return Scene(firings, example.objects, example.boxes, example.ignore, on, faint, normalised)
 
     scenes = stream(lambda sample: [encode(sample, scale) for scale in settings.scales], data)
     return list(tracked(scenes, "Encoding scenes", len(data), progress))
@@ -95,20 +101,27 @@ def strongest_votes(spaces: HoughSpaces, scenes: Iterable[Scene]) -> Iterator[np
     return stream(measure, scenes)
 
 
-def fit_threshold(unseen: np.ndarray, memorised: np.ndarray) -> tuple[float, ...]:
+def fit_threshold(
+    unseen: np.ndarray, memorised: np.ndarray, weights: np.ndarray
+) -> tuple[float, ...]:
     """The threshold, then the mean and deviation when absent and when present, of one object.
 
-    Both arguments are `strongest_votes`, shape (n_scenes, 3): by associations that left each
+    The votes are `strongest_votes`, shape (n_scenes, 3): by associations that left each
     scene out, and by all of them. Memorised scenes vote far too high, so they only fill gaps.
     """
-    present, absent, away = (column[~np.isnan(column)] for column in unseen.T)
-    seen, seen_absent, seen_away = (column[~np.isnan(column)] for column in memorised.T)
-    prior = min(0.5, len(seen) / max(len(memorised), 1))
+    present, absent, away, seen, seen_absent, seen_away = (
+        np.stack([votes, weights], 1)[~np.isnan(votes)] for votes in (*unseen.T, *memorised.T)
+    )
+    prior = min(0.5, seen[:, 1].sum() / weights.sum())
     if len(absent) < _FEWEST_ABSENCES:
         absent = np.concatenate([seen_absent, away if len(away) else seen_away])
     if len(present) < 2:
-        present = seen.mean() * np.array([0.25, 0.75])
+        present = seen.mean(0) * [[0.25, 1], [0.75, 1]]
     if len(absent) < 2:
-        absent = np.append(absent, present.mean() * np.array([0.2, 0.5]))
-    moments = absent.mean(), absent.std(ddof=1), present.mean(), present.std(ddof=1)
+        absent = np.concatenate([absent, present.mean(0) * [[0.2, 1], [0.5, 1]]])
+    moments = *_moments(*absent.T), *_moments(*present.T)
     return max(map_threshold(*moments, prior), moments[0], 1.0), *moments
+
+
+def _moments(votes: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    return np.average(votes, weights=weights), float(np.cov(votes, aweights=weights)) ** 0.5

@@ -73,6 +73,9 @@ class HoughVoter:
         images = training.encode_scenes(data, names, self.encoder, settings, progress)
         order = np.random.default_rng(seed).permutation(len(images))
         folds = [[s for i in order[k::_FOLDS] for s in images[i]] for k in range(_FOLDS)]
+        scenes = [scene for fold in folds for scene in fold]
+        # Or else many easy pictures of one object would outweigh the few crowded scenes.
+        weights = np.array([max(len(set(scene.objects)), 1) for scene in scenes])
         known = {
             old.bin_size: [old.renumbered(np.arange(len(self.fits)), len(names))]
             for old in (spaces.associations for spaces in self.spaces)
@@ -91,14 +94,12 @@ class HoughVoter:
                     HoughSpaces(Associations.total(parts[:k] + parts[k + 1 :])), fold
                 )
             )
-            count = sum(map(len, folds))
-            unseen = np.array(list(tracked(left_out, "Learning thresholds", count, progress)))
-            scenes = [scene for fold in folds for scene in fold]
+            unseen = np.array(list(tracked(left_out, "Learning thresholds", len(scenes), progress)))
             memorised = np.array(list(training.strongest_votes(HoughSpaces(totals[-1]), scenes)))
             for number in np.flatnonzero(wanted):
                 if number >= len(self.fits):
                     fits[number] = training.fit_threshold(
-                        unseen[..., number], memorised[..., number]
+                        unseen[..., number], memorised[..., number], weights
                     )
         return HoughVoter(self.encoder, totals, fits)
 
