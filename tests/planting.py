@@ -100,3 +100,17 @@ def miss(pose, truth):
     corners = np.column_stack([boxes.corners(np.array([-0.5, -0.5, 0.5, 0.5])), np.ones(4)])
     a, b = (corners @ np.vstack([p, (0, 0, 1)])[:3].T for p in (pose, truth))
     return np.linalg.norm(a[:, :2] / a[:, 2:] - b[:, :2] / b[:, 2:], axis=1).max()
+
+
+def photographed(rgba, width, rotation, position, camera):
+    """A cut-out of this real width, through a camera's lens as OpenCV models it."""
+    pixels = np.indices(camera.image_size, np.float32).T.reshape(-1, 1, 2)
+    undistort = cv2.fisheye.undistortPoints if camera.fisheye else cv2.undistortPoints
+    rays = undistort(pixels, np.array(camera.matrix), np.array(camera.distortion))
+    own = np.array(rgba.shape[1::-1])
+    to_face = np.linalg.inv(pose_at(*(own / 2 - 0.5), own[0] / width))
+    to_rays = np.column_stack([rotation.as_matrix()[:, :2], position]) @ to_face
+    places = cv2.perspectiveTransform(rays, np.linalg.inv(to_rays))
+    laid = cv2.remap(rgba, places.reshape(*camera.image_size[::-1], 2), None, cv2.INTER_LINEAR)
+    opacity = laid[..., 3:] / 255
+    return (opacity * laid[..., :3] + (1 - opacity) * GROUND).astype(np.uint8)

@@ -32,7 +32,7 @@ def test_iterating_and_counting(found):
 
 def test_records_are_strict_json(found):
     posed, plain, _ = json.loads(json.dumps(found.to_dicts(), allow_nan=False))
-    assert posed["angle"] == 12.54 and posed["outline"] == [[1.3, 1.3]] * 4
+    assert posed["angle"] == 12.54 and posed["outline"] == [[1.26, 1.26]] * 4
     assert (posed["fit"], posed["reference"]) == (0.88, "0123456789ab")
     assert plain == {
         "name": "duck",

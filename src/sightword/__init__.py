@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sightword.evaluation.metrics import evaluate
     from sightword.hmax.classifier import HMAXClassifier
     from sightword.hmax.transformer import HMAX
+    from sightword.io.camera import Camera
     from sightword.io.dataset import Dataset, Sample
     from sightword.io.images import read_image
     from sightword.io.labels import load_dataset
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 __all__ = [
     "HMAX",
+    "Camera",
     "Dataset",
     "Detections",
     "Detector",
@@ -39,6 +41,7 @@ __all__ = [
 
 # Names load on first use, so that `sightword --help` imports no heavy library.
 _HOMES = {
+    "Camera": "io.camera",
     "Dataset": "io.dataset",
     "Detections": "detections",
     "Detector": "detector",

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,19 @@ from sightword import boxes
 from sightword.errors import SettingError, SetupError
 
 _AT_EDGE = 0.02  # of a box's side, by which it may be misplaced
+# The keys of supervision's ``data``, and the columns that fill them.
+_DATA = {
+    "class_name": "names",
+    "angle": "angles",
+    "centre": "centres",
+    "outline": "outlines",
+    "cut": "cut",
+    "fit": "fits",
+    "reference": "references",
+    "position": "positions",
+    "rotation": "rotations",
+    "ambiguous": "ambiguous",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +57,15 @@ class Detections:
     image_size : (width, height)
     tracks : int, shape (n,), or None
         The id of each copy, the same from frame to frame. Only a `Tracker` sets it.
+    mask_crops : `MaskCrop`, shape (n,), or None
+        Each copy's part of `masks`, if those were asked for.
+    positions, rotations : float64, shapes (n, 3) and (n, 4), or None without a camera
+        The face's centre, and its quaternion (x, y, z, w), in OpenCV's camera frame; NaN where
+        unknown.
+    ambiguous : bool, shape (n,), or None
+        Whether the opposite tilt explains the image as well as ``rotations`` does.
+    axes : float32, shape (n, 3, 2), or None
+        Where the tips of the face's x, y and z axes lie in the image, each half its width long.
     """
 
     xyxy: np.ndarray
@@ -56,6 +79,11 @@ class Detections:
     references: np.ndarray
     image_size: tuple[int, int]
     tracks: np.ndarray | None = None
+    mask_crops: np.ndarray | None = None
+    positions: np.ndarray | None = None
+    rotations: np.ndarray | None = None
+    ambiguous: np.ndarray | None = None
+    axes: np.ndarray | None = None
 
     @classmethod
     def of(
@@ -80,7 +108,23 @@ class Detections:
 
     def columns(self) -> dict[str, Any]:
         """The parallel arrays, by name."""
-        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+
+    @cached_property
+    def masks(self) -> np.ndarray | None:
+        """Bool, shape (n, height, width), built when first read; None unless asked for."""
+        if self.mask_crops is None:
+            return None
+        masks = np.zeros((len(self), *self.image_size[::-1]), bool)
+        for mask, crop in zip(masks, self.mask_crops, strict=True):
+            mask[crop.window] = crop.pixels
+        return masks
+
+    @property
+    def polygons(self) -> list[list[np.ndarray]] | None:
+        """For each copy, the (x, y) corners of each piece of its mask; None unless asked for."""
+        return None if self.mask_crops is None else [crop.polygons for crop in self.mask_crops]
 
     def counts(self) -> dict[str, int]:
         """How many of each object were found."""
@@ -97,12 +141,15 @@ class Detections:
         numbers = {name: i for i, name in enumerate(known)}
         if unknown := sorted(set(present) - set(numbers)):
             raise SettingError(f"names lacks {', '.join(unknown)}; pass the detector's names")
+        columns = self.columns()
+        data = {key: columns[name].copy() for key, name in _DATA.items() if name in columns}
         return supervision.Detections(
             xyxy=self.xyxy.reshape(-1, 4).copy(),
             confidence=self.scores.copy(),
             class_id=np.array([numbers[name] for name in present], int),
             tracker_id=None if self.tracks is None else self.tracks.copy(),
-            data={"class_name": self.names.copy(), "angle": self.angles.copy()},
+            mask=self.masks,
+            data=data,
         )
 
     def to_dicts(self) -> list[dict[str, Any]]:
@@ -118,10 +165,23 @@ class Detections:
                 "cut": bool(self.cut[i]),
             }
             if np.isfinite(self.outlines[i]).all():
-                record["outline"] = self.outlines[i].astype(float).round(1).tolist()
+                record["outline"] = self.outlines[i].astype(float).round(2).tolist()
                 record["fit"] = round(float(self.fits[i]), 2)
                 record["reference"] = str(self.references[i])
             if self.tracks is not None:
                 record["track"] = int(self.tracks[i])
-            records.append(record)
+            if self.mask_crops is not None:
+                record["polygons"] = [piece.tolist() for piece in self.mask_crops[i].polygons]
+            records.append(record | self._in_space(i))
         return records
+
+    def _in_space(self, i: int) -> dict[str, Any]:
+        if self.positions is None or self.rotations is None or self.ambiguous is None:
+            return {}
+        if np.isnan(self.positions[i]).any():
+            return dict.fromkeys(("position", "rotation", "ambiguous"))
+        return {
+            "position": self.positions[i].round(6).tolist(),
+            "rotation": self.rotations[i].round(6).tolist(),
+            "ambiguous": bool(self.ambiguous[i]),
+        }

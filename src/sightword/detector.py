@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,6 +16,7 @@ from sightword.detections import Detections
 from sightword.errors import DataError, ModelError, SettingError
 from sightword.explaining import draw_explanation
 from sightword.hypotheses import THRESHOLD
+from sightword.io.camera import Camera
 from sightword.io.dataset import Dataset, Sample
 from sightword.io.images import ImageLike, read_image
 from sightword.io.model_file import read_model, write_model
@@ -26,6 +27,8 @@ from sightword.pipeline import find
 from sightword.presets import PRESETS
 from sightword.progress import Progress, silent
 from sightword.refine import refined
+from sightword.refine.masks import with_masks
+from sightword.refine.space import Locator
 from sightword.settings import FewShotSettings, Settings
 from sightword.training.advice import summary
 from sightword.training.corrections import with_rejection
@@ -133,16 +136,28 @@ class Detector:
         return self
 
     def detect(
-        self, image: ImageLike, min_score: float | None = None, *, resolution: int | None = None
+        self,
+        image: ImageLike,
+        min_score: float | None = None,
+        *,
+        resolution: int | None = None,
+        masks: bool = False,
+        camera: Camera | str | os.PathLike[str] | None = None,
+        sizes: Mapping[str, float] | None = None,
     ) -> Detections:
         """Find the objects in a path, a PIL image or an RGB array.
 
         Without ``min_score``, each object's learned threshold applies; 0 gives every candidate.
         ``resolution`` fixes the longer side that the image is searched at, in place of the plan.
+        ``masks`` adds each copy's pixels. A ``camera``, or its calibration file, adds the 3-D pose
+        of the flat objects whose real widths ``sizes`` gives by name.
         """
         model, floor = self.model, _score_floor(min_score)
-        found, job = find(model, read_image(image), floor, self._checked(resolution))
-        return refined(found, model, job.pixels, job.size)
+        rgb, locator = read_image(image), Locator.of(model, camera, sizes)
+        found, job = find(model, rgb, floor, self._checked(resolution))
+        result = refined(found, model, job.pixels, job.size)
+        result = locator.located(result, job.rgb) if locator else result
+        return with_masks(result, model, job.rgb) if masks else result
 
     def explain(
         self,

@@ -32,6 +32,8 @@ _SYSTEM_FONTS = (
 )
 _INK = (16, 18, 24)
 _SHIFT = 4  # fractional bits in the coordinates given to OpenCV
+_TINT = 0.45  # the share of an object's colour in its mask
+_AXIS_COLOURS = (255, 40, 40), (40, 220, 40), (50, 90, 255)  # x, y, z
 
 
 def colour_of(name: str) -> tuple[int, int, int]:
@@ -47,11 +49,15 @@ def colour_of(name: str) -> tuple[int, int, int]:
 
 
 def draw_detections(image: np.ndarray, found: Detections) -> np.ndarray:
-    """A copy of the uint8 RGB `image` with each detection outlined and labelled "name 0.97"."""
+    """A copy of the uint8 RGB `image` with each detection outlined and labelled "name 0.97".
+
+    Masks are tinted, and a 3-D pose shows its x, y and z axes in red, green and blue.
+    """
     canvas = np.array(image, order="C")
     height, width = canvas.shape[:2]
     side = np.sqrt(width * height)
     thickness, text_size = max(1, round(side / 340)), max(11, round(side / 46))
+    _tint_masks(canvas, found)
     shapes = []
     for i in np.argsort(-found.scores, kind="stable"):
         corners = found.outlines[i]
@@ -62,11 +68,12 @@ def draw_detections(image: np.ndarray, found: Detections) -> np.ndarray:
 
     # Worst first, here and below, so that the best detections end up on top.
     for name, _, corners in reversed(shapes):
-        points = [np.round((corners - 0.5) * 2**_SHIFT).astype(np.int32)]
-        colour = colour_of(name)
-        rim = tuple(v // 3 for v in colour)  # sets the line off from a ground of its own colour
-        for ink, extra in ((rim, 2), (colour, 0)):
-            cv2.polylines(canvas, points, True, ink, thickness + extra, cv2.LINE_AA, _SHIFT)
+        _draw_line(canvas, corners, colour_of(name), thickness)
+    if found.axes is not None:
+        for centre, tips in zip(found.centres, found.axes, strict=True):
+            for tip, colour in zip(tips, _AXIS_COLOURS, strict=True):
+                if np.isfinite(tip).all():
+                    _draw_line(canvas, np.clip([centre, tip], -1e6, 1e6), colour, thickness)
 
     labels, taken = [], np.zeros((len(shapes), 4), int)
     for i, (name, score, corners) in enumerate(shapes):
@@ -78,6 +85,22 @@ def draw_detections(image: np.ndarray, found: Detections) -> np.ndarray:
         alpha = label[..., 3].astype(np.float32) / 255
         under[:] = cv2.blendLinear(label[..., :3], under, alpha, 1 - alpha)
     return canvas
+
+
+def _tint_masks(canvas: np.ndarray, found: Detections) -> None:
+    if found.mask_crops is not None:
+        for name, crop in zip(found.names.tolist(), found.mask_crops, strict=True):
+            under, tint = canvas[crop.window], _TINT * np.array(colour_of(name))
+            under[crop.pixels] = (1 - _TINT) * under[crop.pixels] + tint
+
+
+def _draw_line(
+    canvas: np.ndarray, corners: np.ndarray, colour: tuple[int, ...], thickness: int
+) -> None:
+    points = [np.round((corners - 0.5) * 2**_SHIFT).astype(np.int32)]
+    rim = tuple(v // 3 for v in colour)  # sets the line off from a ground of its own colour
+    for ink, extra in ((rim, 2), (colour, 0)):
+        cv2.polylines(canvas, points, True, ink, thickness + extra, cv2.LINE_AA, _SHIFT)
 
 
 def _in_view(corners: np.ndarray, width: int, height: int) -> bool:

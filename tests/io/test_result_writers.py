@@ -39,11 +39,12 @@ def test_jsonl_has_a_line_per_image_or_frame():
 def test_csv_and_table():
     calls = ("a.jpg", detections("mug")), ("b.jpg", detections())
     assert written("csv", *calls).splitlines() == [
-        "source,frame,time,name,score,x0,y0,x1,y1,angle",
-        "a.jpg,,,mug,0.97,10.0,20.0,110.0,140.0,",
+        "source,frame,time,name,score,x0,y0,x1,y1,angle,centre_x,centre_y,cut,fit,reference,"
+        + ",".join(f"outline_x{i},outline_y{i}" for i in range(4)),
+        "a.jpg,,,mug,0.97,10.0,20.0,110.0,140.0,,60.0,80.0,false" + "," * 10,
     ]
     lines = written("table", *calls).splitlines()
-    assert lines[2].split() == ["mug", "0.97", "10", "20", "110", "140", "-"]
+    assert " ".join(lines[2].split()) == "mug 0.97 10 20 110 140 - 60.0,80.0 no - -"
     assert (lines[0], lines[3]) == ("a.jpg: 1 found", "b.jpg: nothing found")
 
 

@@ -52,8 +52,8 @@ def test_tracks_reach_the_other_formats(run, model, clip):
     }
     ids = [int(row["track"]) for row in csv.DictReader(io.StringIO(out["csv"]))]
     assert set(ids) == {1, 2} and [row["track"] for row in json.loads(out["coco"])] == ids
-    ends = [line.split()[-1] for line in out["table"].splitlines() if line.startswith(" ")]
-    assert [int(end) for end in ends if end != "track"] == ids
+    cells = [line.split()[-5] for line in out["table"].splitlines() if line.startswith(" ")]
+    assert [int(cell) for cell in cells if cell != "track"] == ids
 
 
 def test_bad_sources_are_reported_and_the_rest_processed(run, model, clip, camera, unseen):

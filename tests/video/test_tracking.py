@@ -5,9 +5,7 @@ from sightword import Detections, Tracker, boxes
 
 def detections(xyxy, names=None):
     xyxy = np.array(xyxy, np.float32).reshape(-1, 4)
-    found = Detections.of(xyxy, np.ones(len(xyxy)), names or ["mug"] * len(xyxy), (2000, 2000))
-    found.angles[:], found.outlines[:] = 1, boxes.corners(xyxy)
-    return found
+    return Detections.of(xyxy, np.ones(len(xyxy)), names or ["mug"] * len(xyxy), (2000, 2000))
 
 
 def square(x, y):
@@ -31,7 +29,18 @@ def test_a_moving_box_is_steadied_without_lag(rng):
     results = [tracker.update(detections(box)) for box in noisy]
     errors = np.vstack([found.xyxy for found in results]) - truth
     assert errors.std() < 0.7 * (noisy - truth).std() and np.abs(errors.mean(0)).max() < 1
-    assert np.allclose(results[-1].outlines, boxes.corners(results[-1].xyxy), atol=0.01)
+    assert np.allclose(results[-1].centres, boxes.centres(results[-1].xyxy))
+
+
+def test_a_pose_stays_as_it_was_measured(rng):
+    tracker = Tracker()
+    for _ in range(9):
+        found = detections(square(50, 100) + rng.normal(0, 2, 4))
+        found.angles[:], found.outlines[:] = rng.normal(), boxes.corners(found.xyxy)
+        tracked = tracker.update(found)
+        for name in ("angles", "outlines", "centres"):
+            assert (getattr(tracked, name) == getattr(found, name)).all()
+    assert (tracked.xyxy != found.xyxy).all()
 
 
 def test_an_id_outlasts_a_short_gap_only():

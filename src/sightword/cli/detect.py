@@ -37,6 +37,17 @@ def detect(
         typer.Option(metavar="FILE.json|DIR", help="Also write labels: COCO, or a YOLO folder."),
     ] = None,
     min_score: options.MinScore = None,
+    masks: Annotated[
+        bool, typer.Option("--masks", help="Find each copy's pixels, and give them as polygons.")
+    ] = False,
+    camera: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="An OpenCV or ROS calibration, for 3-D poses."),
+    ] = None,
+    size: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=WIDTH", help="A flat object's real width, for --camera."),
+    ] = None,
     count: Annotated[
         bool, typer.Option("--count", help="Give the number of each object per image.")
     ] = False,
@@ -67,6 +78,7 @@ def detect(
     from sightword.io.prelabels import Prelabels
     from sightword.io.results import ResultWriter, result_writer
     from sightword.io.sources import Live, is_video, picture_paths, sort_sources
+    from sightword.refine.space import Locator, parse_sizes
 
     # What would fail for every source fails once, before anything is written.
     if public_name(model) != model:
@@ -77,6 +89,8 @@ def detect(
     workers = Workers(jobs, scheduler, threads)
     if resolution is not None:
         detector.settings.changed({"resolution": resolution})
+    lens, sizes = sightword.Camera.load(camera) if camera else None, parse_sizes(size or ())
+    Locator.of(detector.model, lens, sizes)
     everything: list[Path | Live] = [*named.files, *named.live]
     images = [path for path in named.files if not is_video(path)]
     has_video = len(images) < len(everything)
@@ -98,7 +112,7 @@ def detect(
     truth = options.noted(load_listing(ids_from, held_out=True)) if ids_from else None
     drawings = picture_paths(everything, draw, batch_options.note) if draw else []
     pictures = dict(zip(everything, drawings, strict=False))
-    inputs = [Path(model), *named.files, *(truth.label_files if truth else ())]
+    inputs = [Path(model), camera, *named.files, *(truth.label_files if truth else ())]
     results = claim(output, DETECTIONS, inputs) if output else None
     if output and output.resolve() in (picture.resolve() for picture in drawings):
         raise SettingError(f"{output}: --draw writes a file of that name too")
@@ -106,9 +120,9 @@ def detect(
         _make_folder(draw)
 
     def make_writer(file: IO[str]) -> ResultWriter:
-        return result_writer(format, file, detector.names, truth, count, track)
+        return result_writer(format, file, detector.names, truth, count, track, masks, bool(lens))
 
-    task = Detecting(detector, min_score, resolution)
+    task = Detecting(detector, min_score, resolution, masks, lens, sizes)
     search = Search(task, named, pictures, track, reconnect, prelabels)
     items = [Item(path, pictures.get(path)) for path in images]
     with (

@@ -58,7 +58,7 @@ DETECTIONS = Kind(
     _starts(
         r".+: (\d+|nothing) found\r?\n",
         r'\{"source": ".*", "frame": .*?, "height": \d+, "detections": \[',
-        r"source,frame,time,name,(count|score,x0,y0,x1,y1,angle(,track)?)\r?\n",
+        r"source,frame,time,name,(count|score,x0,y0,x1,y1,angle(,track)?(,centre_x,.*)?)\r?\n",
         r'\[\r?\n\{"image_id": .*, "score": .*, "file_name": .*, "category_name": ',
         r"\[\]\r?\n\Z",
     ),

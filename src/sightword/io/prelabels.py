@@ -24,7 +24,8 @@ class Prelabels:
         self._samples: list[Sample] = []
 
     def add(self, image: Path, found: Detections) -> None:
-        self._samples.append(Sample(image, found.names.tolist(), found.xyxy))
+        polygons = tuple(map(tuple, found.polygons or ()))
+        self._samples.append(Sample(image, found.names.tolist(), found.xyxy, polygons=polygons))
 
     def save(self) -> None:
         if not self._samples:

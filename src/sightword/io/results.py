@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from itertools import count as count_from
 from typing import IO, Any
 
+import numpy as np
+
 from sightword.detections import Detections
 from sightword.errors import DataError, SettingError
 from sightword.io.dataset import Dataset
@@ -17,17 +19,33 @@ from sightword.io.text import printable, spreadsheet_text
 
 RESULT_FORMATS = ("table", "jsonl", "csv", "coco")
 
+# The CSV columns that each key of a detection's record fills.
+_COLUMNS = {
+    "score": ["score"],
+    "xyxy": ["x0", "y0", "x1", "y1"],
+    "angle": ["angle"],
+    "track": ["track"],
+    "centre": ["centre_x", "centre_y"],
+    "cut": ["cut"],
+    "fit": ["fit"],
+    "reference": ["reference"],
+    "outline": [f"outline_{axis}{corner}" for corner in range(4) for axis in "xy"],
+    "position": [f"position_{axis}" for axis in "xyz"],
+    "rotation": [f"rotation_{axis}" for axis in "xyzw"],
+    "ambiguous": ["ambiguous"],
+    "polygons": ["polygons"],
+}
+_IN_SPACE = ("position", "rotation", "ambiguous")
+_YES_NO = {True: "yes", False: "no", None: "-"}
+
 
 class ResultWriter(ABC):
     """Writes one image or frame at a time, and flushes it, so that a pipe sees it at once."""
 
-    def __init__(
-        self, stream: IO[str], names: Sequence[str], count: bool = False, tracks: bool = False
-    ) -> None:
+    def __init__(self, stream: IO[str], names: Sequence[str], count: bool = False) -> None:
         self._stream = stream
         self._names = list(names)
         self._count = count
-        self._tracks = tracks
 
     def write(
         self, source: str, found: Detections, frame: int | None = None, time: float | None = None
@@ -56,20 +74,24 @@ def result_writer(
     ground_truth: Dataset | None = None,
     count: bool = False,
     tracks: bool = False,
+    masks: bool = False,
+    camera: bool = False,
 ) -> ResultWriter:
     """Make the writer of a format, for a model that knows ``names``.
 
     ``count`` gives the number of each object per image. COCO results take their image and
-    category ids from ``ground_truth``, if it is given. ``tracks`` adds a column for track ids.
+    category ids from ``ground_truth``, if it is given. ``tracks``, ``masks`` and ``camera`` add
+    CSV columns for track ids, polygons and 3-D poses.
     """
     if format not in RESULT_FORMATS:
         raise SettingError(f"unknown format {format!r}; choose from {', '.join(RESULT_FORMATS)}")
     if format == "table":
-        return _Table(stream, names, count, tracks)
+        return _Table(stream, names, count)
     if format == "jsonl":
         return _JsonLines(stream, names, count)
     if format == "csv":
-        return _Csv(stream, names, count, tracks)
+        asked = {"track": tracks, "polygons": masks} | dict.fromkeys(_IN_SPACE, camera)
+        return _Csv(stream, names, count, [key for key in _COLUMNS if asked.get(key, True)])
     if count:
         raise SettingError("COCO results cannot hold counts; use table, jsonl or csv")
     return _Coco(stream, names, ground_truth)
@@ -87,14 +109,34 @@ class _Table(ResultWriter):
         if self._count:
             lines += [f"  {printable(name):{width}}  {n:5}" for name, n in found.counts().items()]
         elif len(found):
-            row = f"  {{:{width}}}" + " {:>6}" * (7 if self._tracks else 6)
-            lines.append(row.format("object", "score", "x0", "y0", "x1", "y1", "angle", "track"))
-            for record in found.to_dicts():
-                angle = "-" if record["angle"] is None else round(record["angle"])
-                name, score = printable(record["name"]), f"{record['score']:.2f}"
-                box, track = map(round, record["xyxy"]), record.get("track", "-")
-                lines.append(row.format(name, score, *box, angle, track))
+            rows = [self._cells(record) for record in found.to_dicts()]
+            widths = [max(6, len(key), *(len(row[key]) for row in rows)) for key in rows[0]]
+            names = ["object", *map(printable, found.names.tolist())]
+            table = [list(rows[0]), *(list(row.values()) for row in rows)]
+            for name, cells in zip(names, table, strict=True):
+                lines.append(f"  {name:{width}} " + " ".join(map(str.rjust, cells, widths)))
         self._stream.write("\n".join(lines) + "\n")
+
+    @staticmethod
+    def _cells(record: dict[str, Any]) -> dict[str, str]:
+        """By heading. Outlines and polygons are too long to read in a table."""
+
+        def shown(key: str, form: str) -> str:
+            if record.get(key) is None:
+                return "-"
+            return ",".join(format(value, form) for value in np.ravel(record[key]).tolist())
+
+        cells = {"score": shown("score", ".2f")}
+        cells |= zip(_COLUMNS["xyxy"], shown("xyxy", ".0f").split(","), strict=True)
+        cells["angle"] = shown("angle", "z.1f")
+        if "track" in record:
+            cells["track"] = shown("track", "d")
+        cells |= {"centre": shown("centre", ".1f"), "cut": _YES_NO[record["cut"]]}
+        cells |= {"fit": shown("fit", ".2f"), "reference": record.get("reference", "-")}
+        if "position" in record:
+            cells |= {"position": shown("position", ".4g"), "rotation": shown("rotation", "z.3f")}
+            cells["ambiguous"] = _YES_NO[record["ambiguous"]]
+        return cells
 
 
 class _JsonLines(ResultWriter):
@@ -110,13 +152,11 @@ class _JsonLines(ResultWriter):
 
 
 class _Csv(ResultWriter):
-    def __init__(
-        self, stream: IO[str], names: Sequence[str], count: bool = False, tracks: bool = False
-    ) -> None:
-        super().__init__(stream, names, count, tracks)
+    def __init__(self, stream: IO[str], names: Sequence[str], count: bool, keys: list[str]) -> None:
+        super().__init__(stream, names, count)
+        self._keys = keys
         self._rows = csv.writer(stream, lineterminator="\n")
-        columns = ["count"] if count else ["score", "x0", "y0", "x1", "y1", "angle"]
-        columns += ["track"] if tracks and not count else []
+        columns = ["count"] if count else [column for key in keys for column in _COLUMNS[key]]
         self._rows.writerow(["source", "frame", "time", "name", *columns])
 
     def _write(self, source: str, found: Detections, frame: int | None, time: float | None) -> None:
@@ -131,8 +171,16 @@ class _Csv(ResultWriter):
             )
 
     def _row(self, record: dict[str, Any]) -> tuple:
-        track = [record.get("track")] if self._tracks else []
-        return record["name"], record["score"], *record["xyxy"], record["angle"], *track
+        cells = [record["name"]]
+        for key in self._keys:
+            value = record.get(key)
+            if value is None:
+                cells += [None] * len(_COLUMNS[key])
+            elif key == "polygons" or isinstance(value, bool):
+                cells.append(json.dumps(value, separators=(",", ":")))
+            else:
+                cells += np.ravel(value).tolist()
+        return tuple(cells)
 
 
 class _Coco(ResultWriter):
@@ -157,7 +205,7 @@ class _Coco(ResultWriter):
     def _write(self, source: str, found: Detections, frame: int | None, time: float | None) -> None:
         image_id = self._image_id(source)
         rows = zip(found.names.tolist(), found.scores.tolist(), found.xyxy.tolist(), strict=True)
-        for i, (name, score, (x0, y0, x1, y1)) in enumerate(rows):
+        for record, (name, score, (x0, y0, x1, y1)) in zip(found.to_dicts(), rows, strict=True):
             result = {
                 "image_id": image_id,
                 "category_id": self._category_ids[name],
@@ -170,8 +218,9 @@ class _Coco(ResultWriter):
                 result["frame"] = int(frame)
             if time is not None:
                 result["time"] = time
-            if found.tracks is not None:
-                result["track"] = int(found.tracks[i])
+            if "polygons" in record:
+                result["segmentation"] = _segmentation(record.pop("polygons"), *found.image_size)
+            result |= {k: v for k, v in record.items() if k not in ("name", "score", "xyxy")}
             self._stream.write((",\n" if self._written else "[\n") + json.dumps(result))
             self._written += 1
 
@@ -188,3 +237,9 @@ class _Coco(ResultWriter):
         if file not in self._image_ids:
             raise DataError(f"{source}: not an image of the ground truth, so it has no COCO id")
         return self._image_ids[file]
+
+
+def _segmentation(polygons: list, width: int, height: int) -> list | dict[str, Any]:
+    """pycocotools fails on a list of no polygons, so an empty mask is one run of background."""
+    flat = [np.ravel(polygon).tolist() for polygon in polygons]
+    return flat or {"size": [height, width], "counts": [height * width]}

@@ -10,10 +10,11 @@ from fastapi import APIRouter, File, Form, HTTPException, Query, Response, Uploa
 from fastapi.responses import JSONResponse, StreamingResponse
 from pydantic import ConfigDict, Field, TypeAdapter
 
+from sightword.refine.space import parse_sizes
 from sightword.studio import pictures, schemas
 from sightword.studio.labels import write_coco_zip
 from sightword.studio.project import Project
-from sightword.studio.uploads import MOST_BYTES, MOST_PIXELS, read_upload
+from sightword.studio.uploads import MOST_BYTES, MOST_PIXELS, read_camera, read_upload
 
 T = TypeVar("T")
 
@@ -61,12 +62,27 @@ def looking(project: Project, readers: Executor) -> APIRouter:
     router = APIRouter(tags=["Detect"])
 
     @router.post("/detect", response_model=schemas.Found)
-    async def detect(image: Picture, min_score: MinScore = None) -> Response:
+    async def detect(
+        image: Picture,
+        min_score: MinScore = None,
+        masks: Annotated[bool, Query(description="Add each copy's polygons.")] = False,
+        camera: Annotated[
+            UploadFile | None, File(description="An OpenCV or ROS calibration, for 3-D poses.")
+        ] = None,
+        size: Annotated[
+            list[str] | None, Form(description="`NAME=WIDTH` of a flat object; one field for each.")
+        ] = None,
+    ) -> Response:
         """Find the objects in an image. The reply is a line of `detect --format jsonl`."""
 
         def work() -> Response:
             upload, detector = read_upload(image.file), project.refreshed().detector
-            found = detector.detect(upload.rgb, min_score).to_dicts() if detector.names else []
+            lens = read_camera(camera.file) if camera else None
+            found, sizes = [], parse_sizes(size or ())
+            if detector.names:
+                found = detector.detect(
+                    upload.rgb, min_score, masks=masks, camera=lens, sizes=sizes
+                ).to_dicts()
             width, height = upload.size
             line = {"source": image.filename or "", "frame": None, "width": width, "height": height}
             return JSONResponse({**line, "detections": found})

@@ -49,8 +49,24 @@ class Detection(BaseModel):
     name: str
     score: float = Field(description="From 0 to 1. The learned threshold is 0.5.")
     xyxy: Corners
-    angle: float | None = Field(description="Degrees clockwise from the taught view, if known.")
+    angle: float | None = Field(description="Degrees clockwise from the reference view, if known.")
     outline: list[tuple[float, float]] | None = Field(None, description="Four corners, if known.")
+    centre: tuple[float, float] = Field(description="Of the outline; with no pose, of the box.")
+    cut: bool = Field(description="Whether the image's edge cuts the copy.")
+    fit: float | None = Field(None, description="With a pose: the share of edges that it fits.")
+    reference: str | None = Field(None, description="With a pose: the lesson it is measured from.")
+    polygons: list[list[tuple[int, int]]] | None = Field(
+        None, description="With `masks`: the corners of each piece of the copy."
+    )
+    position: tuple[float, float, float] | None = Field(
+        None, description="With `camera`: the face's centre in OpenCV's camera frame, if known."
+    )
+    rotation: tuple[float, float, float, float] | None = Field(
+        None, description="With `camera`: a quaternion, x y z w, if known."
+    )
+    ambiguous: bool | None = Field(
+        None, description="With `camera`: whether the opposite tilt fits as well."
+    )
 
 
 class Found(BaseModel):

@@ -1,4 +1,4 @@
-"""Turning an uploaded file into pixels, within limits."""
+"""Turning an uploaded file into pixels or a camera, within limits."""
 
 import hashlib
 import tempfile
@@ -9,7 +9,8 @@ from typing import BinaryIO
 import numpy as np
 from starlette.exceptions import HTTPException
 
-from sightword.errors import ImageError
+from sightword.errors import DataError, ImageError, SightwordError
+from sightword.io.camera import Camera
 from sightword.io.images import image_size, read_image_and_alpha
 
 MOST_BYTES = 32_000_000
@@ -47,3 +48,13 @@ def read_upload(stream: BinaryIO) -> Upload:
         except ImageError as error:
             raise ImageError(str(error).replace(str(path), "image")) from error
     return Upload(hashlib.sha256(content).hexdigest()[:32], rgb, alpha)
+
+
+def read_camera(stream: BinaryIO) -> Camera:
+    with tempfile.TemporaryDirectory(prefix="sightword-") as folder:
+        path = Path(folder, "camera")
+        path.write_bytes(stream.read(MOST_BYTES))
+        try:
+            return Camera.load(path)
+        except SightwordError as error:
+            raise DataError(str(error).replace(str(path), "camera")) from error

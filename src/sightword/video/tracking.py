@@ -45,7 +45,7 @@ class Tracker:
     """Gives each copy of an object a stable id, from 1, and steadies its box. Use one per video.
 
     ``patience`` is the number of frames for which an unseen copy keeps its id. It reports only
-    what was detected: it neither adds boxes nor drops any.
+    what was detected: it neither adds boxes nor drops any. Poses and masks stay as measured.
     """
 
     def __init__(self, patience: int = 30) -> None:
@@ -72,13 +72,13 @@ class Tracker:
 
         tracks = [owners[i] for i in range(len(found))]
         steady = np.array([track.box for track in tracks]).reshape(-1, 4)
-        # An outline moves and stretches with its box.
-        stretch = boxes.sizes(steady) / boxes.sizes(measured).clip(1e-6)
-        outlines = (found.outlines - measured[:, None, :2]) * stretch[:, None] + steady[:, None, :2]
+        steady = boxes.clipped(steady, found.image_size).astype(np.float32)
+        # A pose is measured on this frame's own pixels, so smoothing could only add lag to it.
+        posed = np.isfinite(found.outlines).all((1, 2))
         return replace(
             found,
-            xyxy=boxes.clipped(steady, found.image_size).astype(np.float32),
-            outlines=outlines.astype(np.float32),
+            xyxy=steady,
+            centres=np.where(posed[:, None], found.centres, boxes.centres(steady)),
             tracks=np.array([track.id for track in tracks], int),
         )
 

@@ -12,9 +12,11 @@ from typing import Any
 
 import numpy as np
 
+from sightword import boxes
 from sightword.io.atomic import atomic_write
 from sightword.io.dataset import Dataset, Sample
 from sightword.io.images import image_size, read_header, write_image
+from sightword.io.mask_crop import joined
 from sightword.io.text import printable
 
 _PORTABLE = (".jpg", ".jpeg", ".png")
@@ -64,21 +66,22 @@ def write_coco(path: str | os.PathLike[str], data: Dataset, names: Iterable[str]
 def write_yolo(folder: str | os.PathLike[str], data: Dataset, names: Iterable[str] = ()) -> None:
     """Write ``data.yaml``, ``classes.txt``, ``labels/``, and copies of the images in ``images/``.
 
-    Only boxes are written, cut to the image. Classes are numbered in the order of ``names``.
+    Rows are boxes or, if the data has any, polygons, cut to the image. Classes are numbered in the
+    order of ``names``.
     """
     import yaml
 
     folder = Path(folder)
     numbers = {name: i for i, name in enumerate(dict.fromkeys([*names, *data.names]))}
     taken = {"classes"}
+    outlined = any(len(pieces) for sample in data for pieces in sample.polygons)
     for sample in data:
         own = sample.path.stem if sample.path else "image"
         stems = (f"{own}-{n}" if n > 1 else own for n in count(1))
         stem = next(stem for stem in stems if stem.casefold() not in taken)
         taken.add(stem.casefold())
         copy = _copy_image(sample, folder / "images", stem)
-        corners = (sample.xyxy.reshape(-1, 2, 2) / image_size(copy)).clip(0, 1)
-        rows = np.hstack([corners.mean(axis=1), corners[:, 1] - corners[:, 0]])
+        rows = (_yolo_polygons if outlined else _yolo_boxes)(sample, image_size(copy))
         with atomic_write(folder / "labels" / f"{stem}.txt", "w") as stream:
             for name, row in zip(sample.names, rows, strict=True):
                 print(numbers[name], *(f"{value:.6f}" for value in row), file=stream)
@@ -88,6 +91,18 @@ def write_yolo(folder: str | os.PathLike[str], data: Dataset, names: Iterable[st
     with atomic_write(folder / "data.yaml", "w") as stream:
         config = {"train": "images", "val": "images", "names": dict(enumerate(numbers))}
         yaml.safe_dump(config, stream, allow_unicode=True, sort_keys=False)
+
+
+def _yolo_boxes(sample: Sample, size: tuple[int, int]) -> list[np.ndarray]:
+    corners = (sample.xyxy.reshape(-1, 2, 2) / size).clip(0, 1)
+    return list(np.hstack([corners.mean(axis=1), corners[:, 1] - corners[:, 0]]))
+
+
+def _yolo_polygons(sample: Sample, size: tuple[int, int]) -> list[np.ndarray]:
+    """One polygon a copy, and its box's corners if it has none: YOLO cannot mix the two."""
+    outlines = zip(sample.polygons or [()] * len(sample.names), sample.xyxy, strict=True)
+    polygons = (joined(pieces or [boxes.corners(box)]) for pieces, box in outlines)
+    return [(polygon / size).clip(0, 1).ravel() for polygon in polygons]
 
 
 def _copy_image(sample: Sample, folder: Path, stem: str) -> Path:
