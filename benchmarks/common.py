@@ -41,6 +41,17 @@ def meeting_criterion(result: Evaluation) -> int:
     return sum(found > 0.8 and false < 0.05 for found, false in rates if None not in (found, false))
 
 
+def taught(case: Path, seed: int, models: Path | None) -> sightword.Detector:
+    """A detector of a case's teach folder, kept among ``models`` if that is given."""
+    path = models and models / f"{case.parent.name}-{case.name}-seed{seed}.sightword"
+    if path and path.exists():
+        return sightword.Detector.load(path)
+    detector = sightword.Detector(seed=seed).fit(sightword.load_dataset(case / "teach"))
+    if path:
+        detector.save(path)
+    return detector
+
+
 def backgrounds(data: Path) -> list[Path]:
     """Photos of nothing in particular. Every fourth is for development."""
     return sorted((data / "caltech-101" / "BACKGROUND_Google").glob("*.jpg"))

@@ -30,9 +30,10 @@ from sightword.refine import refined
 from sightword.refine.masks import with_masks
 from sightword.refine.space import Locator
 from sightword.settings import FewShotSettings, Settings
+from sightword.teaching.lessons import Lesson
 from sightword.training.advice import summary
 from sightword.training.corrections import with_rejection
-from sightword.training.learn import extended, untaught
+from sightword.training.learn import extended, untaught, without_lessons
 from sightword.training.registration import registered
 
 
@@ -60,6 +61,11 @@ class Detector:
     def names(self) -> list[str]:
         """The objects that it knows."""
         return list(self._model.names) if self._model else []
+
+    @property
+    def lessons(self) -> list[Lesson]:
+        """Each view and rejection that it was taught. The ``paper`` preset keeps none."""
+        return self._model.lessons.listed(self._model.names) if self._model else []
 
     @property
     def model(self) -> Model:
@@ -105,6 +111,15 @@ class Detector:
         model = self.model
         _check_known(model, names)
         self._model = model.keeping(np.array([name not in names for name in model.names], bool))
+        return self
+
+    def forget(self, *ids: str, progress: Progress = silent) -> Self:
+        """Take back `lessons`. If an id is unknown, nothing changes."""
+        known = [lesson.id for lesson in self.lessons]
+        if unknown := [given for given in ids if given not in known]:
+            raise ModelError(f"no lesson has the id {unknown[0]!r}; `info --lessons` lists them")
+        if ids:
+            self._model = without_lessons(self.model, np.isin(known, ids), self.seed, progress)
         return self
 
     def rename(self, old: str, new: str) -> Self:
@@ -180,9 +195,10 @@ class Detector:
         return draw_explanation(rgb, job, every, floor, wanted)
 
     def info(self) -> dict[str, Any]:
-        """JSON-ready facts: the preset, seed and settings, and how each object was learned."""
+        """JSON-ready facts: the settings, how each object was learned, and from what."""
         model = self.model
-        return {**self._metadata(model), "objects": summary(model)}
+        lessons = [{**vars(lesson), "xyxy": list(lesson.xyxy)} for lesson in self.lessons]
+        return {**self._metadata(model), "objects": summary(model), "lessons": lessons}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as one file, atomically."""

@@ -21,6 +21,9 @@ def info(
         Path | None,
         typer.Option(metavar="PICTURE", help="For data: draw a contact sheet with its boxes."),
     ] = None,
+    lessons: Annotated[
+        bool, typer.Option("--lessons", help="For a model: list each view and rejection.")
+    ] = False,
     split: options.Split = None,
     skip_missing: options.SkipMissing = False,
     orientation: options.Orientation = None,
@@ -44,7 +47,7 @@ def info(
         print(json.dumps(facts, indent=2))
         return
     print(heading)
-    if objects := facts["objects"]:
+    if objects := facts.get("lessons" if lessons else "objects"):
         print_table(list(objects[0]), [list(row.values()) for row in objects])
 
 

@@ -106,12 +106,21 @@ def add(
 
 def remove(
     model: options.Model,
-    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Objects to forget.")],
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="NAME...", help="Objects to forget.")
+    ] = None,
+    lesson: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="A view or rejection to forget; see info. Repeatable."),
+    ] = None,
 ) -> None:
-    """Make a model forget objects."""
-    with _editing(model) as detector:
-        detector.remove(*names)
-    say(f"Removed {', '.join(names)}. {model} knows {len(detector.names)} object(s).")
+    """Make a model forget objects, or single lessons."""
+    if not (names or lesson):
+        raise SettingError("name an object, or give --lesson")
+    with _editing(model) as detector, progress_bars() as progress:
+        detector.forget(*lesson or (), progress=progress).remove(*names or ())
+    removed = ", ".join([*(names or ()), *(f"lesson {given}" for given in lesson or ())])
+    say(f"Removed {removed}. {model} knows {len(detector.names)} object(s).")
 
 
 @contextmanager
@@ -150,5 +159,5 @@ def _report(
     rows = [row for row in detector.info()["objects"] if row["name"] in names]
     cells = [[f"{v:4.0%}" if key == "found" else v for key, v in row.items()] for row in rows]
     print_table(list(rows[0]), cells, sys.stderr)
-    if "found" in rows[0]:
-        say('"found" is optimistic: it is measured on synthetic scenes made from the taught views.')
+    if any(row.get("tried_on") == "its own views" for row in rows):
+        say('Tried on its own views, "found" is optimistic. With two photos, one is left out.')

@@ -62,7 +62,10 @@ class Exemplars(Table):
     @classmethod
     def of(cls, views: Sequence[View], places: np.ndarray | None = None) -> Exemplars:
         """``places`` are the views' boxes in their photos, if those are of another size."""
-        sides = [boxes.sides(box) for box in ([v.box for v in views] if places is None else places)]
+        sides = [
+            float(boxes.sides(box))
+            for box in ([v.box for v in views] if places is None else places)
+        ]
         rows = list(stream(lambda pair: _row(*pair), zip(views, sides, strict=True)))
         return cls(
             np.array([view.number for view in views], np.int64),

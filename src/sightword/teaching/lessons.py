@@ -23,6 +23,16 @@ _MOST_PIXELS = 1e6  # along any side of a photo
 _FORMATS = {"pictures": "JPEG", "masks": "PNG"}
 
 
+@dataclass(frozen=True)
+class Lesson:
+    """One thing that was taught: a ``kind`` "view" of the named object, or a "rejection"."""
+
+    id: str
+    name: str
+    kind: str
+    xyxy: tuple[float, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Lessons(Table):
     """One row per lesson.
@@ -85,6 +95,16 @@ class Lessons(Table):
 
     def id_of(self, row: int) -> str:
         return f"{self.ids[row]:012x}"
+
+    def listed(self, names: Sequence[str]) -> list[Lesson]:
+        kinds, places = (
+            np.where(self.rejected, "rejection", "view").tolist(),
+            self.places.astype(float).round(1),
+        )
+        return [
+            Lesson(self.id_of(row), names[number], kinds[row], tuple(places[row].tolist()))
+            for row, number in enumerate(self.objects)
+        ]
 
     def view(self, row: int) -> View:
         rgb, mask = _decoded(self.pictures[row], "JPEG"), _decoded(self.masks[row], "PNG")

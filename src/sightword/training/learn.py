@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from sightword import boxes
+from sightword.compute.table import new_numbers
 from sightword.errors import SettingError
 from sightword.features.pretrained.download import published_weights
 from sightword.features.pretrained.efficientnet import pruned
@@ -77,6 +78,25 @@ def extended(model: Model, data: Dataset, seed: int, progress: Progress) -> Mode
         trials = synthetic_trials(composer, sorted(untried))
         calibration = rated(calibration, outcomes(final, trials), real=False)
     return replace(final, calibration=calibration)
+
+
+def without_lessons(model: Model, gone: np.ndarray, seed: int, progress: Progress) -> Model:
+    """Forget the lessons that a boolean array marks. An object goes with its last view, and one
+    that keeps some practises again on those."""
+    views, objects = ~model.lessons.rejected, model.lessons.objects
+    kept = np.isin(np.arange(len(model.names)), objects[views & ~gone])
+    focus = np.unique(new_numbers(kept)[objects[views & gone & kept[objects]]])
+    model = model.keeping(kept, ~gone)
+    if not len(focus):
+        return model
+    assert isinstance(model.settings, FewShotSettings)
+    rng = np.random.default_rng([seed, len(model.lessons)])
+    composer = Composer(
+        _replayed(model, focus, rng), [], focus.tolist(), seed, colour=model.poses.colour
+    )
+    scenes = _scene_count(len(focus), len(focus), model.settings.effort, first=False)
+    regions = train_regions(model.regions, composer, focus, len(model.names), scenes, rng, progress)
+    return registered(replace(model, proposers={**model.proposers, "region": regions}), focus)
 
 
 def _as_draft(progress: Progress) -> Progress:
