@@ -42,7 +42,7 @@ MinScore = Annotated[
 ]
 Resolution = Annotated[
     int | None,
-    typer.Option(metavar="PIXELS", help="The longer side to work at; raise it for small objects."),
+    typer.Option(metavar="PIXELS", help="The longer side to work at. Seldom needed."),
 ]
 
 

@@ -81,7 +81,7 @@ class KnownObject(BaseModel, extra="allow"):
     name: str
     views: int = Field(description="How many boxes it was taught from.")
     quality: str | None = Field(None, description="good, fair or poor.")
-    found: float | None = Field(None, description="The share found in rehearsal; optimistic.")
+    found: float | None = Field(None, description="The share of copies found after training.")
     advice: str | None = Field(None, description="How to improve it.")
     thumbnails: list[str] | None = Field(None, description="JPEG data addresses, if asked for.")
 
