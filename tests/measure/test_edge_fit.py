@@ -78,8 +78,7 @@ def test_a_box_alone_gives_the_view_and_its_turn(model, parts, view, degrees):
     truth, own = pose_at(160, 120, 80, degrees), model.exemplars
     image = Packed.of(planted((parts[view], truth)))
     xyxy = posed(model, [view], [truth]).boxes + np.float32([3, -2, 4, 1])
-    taught = own.hulls, own.pitches, own.edges, own.spots
-    views, poses, _ = best_turns(image, xyxy[0], np.arange(2), taught, 4)
+    views, poses, _ = best_turns(image, xyxy[0], np.arange(2), own.for_kernels(), 4)
     assert views[0] == view and miss(poses[0], truth) < 16
     found = aligned(Hypotheses.of(np.zeros(1), xyxy), image, own, np.array([[0, 1]]), np.arange(1))
     assert found.views[0] == view and miss(found.poses[0], truth) < 2

@@ -17,20 +17,20 @@ def shelf(parts):
 
 def test_one_fit_finds_each_copy_in_its_row_once_and_nothing_else():
     model, search, poses = shelf([packet()] * 4 + [packet()[::-1].copy()])
-    found = add_copies(posed(model, [0], poses[:1], edges=[0.9]), search)
+    found = add_copies(posed(model, [0], poses[:1], match=[0.9]), search)
     assert len(found) == 4
     assert max(map(miss, found.poses[np.argsort(found.boxes[:, 0])], poses)) < 2
 
 
 def test_a_doubtful_fit_is_not_followed_up():
     model, search, poses = shelf([packet()] * 3)
-    assert len(add_copies(posed(model, [0], poses[:1], edges=[0.3]), search)) == 1
+    assert len(add_copies(posed(model, [0], poses[:1], match=[0.3]), search)) == 1
 
 
 def test_a_look_alike_is_tried_where_its_twin_fits():
     red, truth = bracket((150, 40, 40)), pose_at(160, 120, 80, 40)
     model = model_of(view_of(bracket()), view_of(red, 1))
-    search, fit = search_of(model, planted((red, truth))), posed(model, [0], [truth], edges=[1])
+    search, fit = search_of(model, planted((red, truth))), posed(model, [0], [truth], match=[1])
     assert len(add_look_alikes(fit, search)) == 1
     model.calibration.look_alikes[:, 0] = 1, 0
     found = add_look_alikes(fit, search)

@@ -17,11 +17,11 @@ def compared(parts, shown, poses):
     return found.evidence
 
 
-def test_the_right_colour_twin_leads_and_one_elsewhere_is_no_rival():
+def test_the_right_colour_twin_is_ahead_and_one_elsewhere_is_no_rival():
     parts, here = [bracket(), bracket((150, 40, 40))], pose_at(90, 120, 80, 20)
-    right, wrong = compared(parts, here, [here, here])["hue_lead"]
-    assert right > 0 > wrong
-    assert (compared(parts, here, [here, pose_at(240, 120, 80)])["hue_lead"] > 0).all()
+    right, wrong = compared(parts, here, [here, here])["hue_behind"]
+    assert right == 0 < wrong
+    assert (compared(parts, here, [here, pose_at(240, 120, 80)])["hue_behind"] == 0).all()
 
 
 def test_a_short_bar_is_outfitted_by_the_long_one_that_it_lies_on():
@@ -29,7 +29,8 @@ def test_a_short_bar_is_outfitted_by_the_long_one_that_it_lies_on():
     long = pose_at(160, 120, 80)
     evidence = compared(parts, long, [long, pose_at(125, 120, 60)])
     assert evidence["outfitted"][0] == 0 < evidence["outfitted"][1]
-    assert evidence["edges_lead"][0] > 0 > evidence["edges_lead"][1]
+    assert evidence["edges_behind"][0] == 0 < evidence["edges_behind"][1]
+    assert evidence["part_of"][0] == 0 and evidence["part_of"][1] > 0.5
 
 
 def test_votes_are_pooled_only_for_one_object_at_one_place():

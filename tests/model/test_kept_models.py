@@ -23,14 +23,19 @@ from sightword.errors import ModelError
 from sightword.io.model_file import read_model, write_model
 from sightword.model.migration import is_outdated
 
+FORMAT_3 = sorted(path.stem for path in FIXTURES.glob("*-v3.sightword"))
 
-@pytest.mark.parametrize("name", ["default", "default-added", "accurate", "paper"])
+
+@pytest.mark.parametrize("name", ["default", "default-added", "accurate", "paper", *FORMAT_3])
 def test_detectors_give_the_recorded_results(name, request, tmp_path):
     path = FIXTURES / f"{name}.sightword"
     if name == "accurate":
         path = tmp_path / path.name
         write_model(path, "detector", *parts_of(name, request))
     detector = sightword.Detector.load(path)
+    if name in FORMAT_3:
+        assert not is_outdated(read_model(path, "detector")[1])
+        assert detector.model.lessons.rejected.sum() == 1
     found = detector.detect(SCENE, min_score=0.2)
     recorded = json.loads((FIXTURES / f"{name}.json").read_text())
     assert (found.scores > 0.35).sum() <= len(recorded) > 0

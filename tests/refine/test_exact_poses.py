@@ -16,7 +16,8 @@ ROUGH = pose_at(0.01, -0.01, 1.01, 1)
 def reported(part, truth, symmetry=1, edges=0.9):
     model = model_of(view_of(part))
     model.registration.symmetries[:] = symmetry
-    found = replace(posed(model, [0], [truth @ ROUGH], edges=[edges]), log_odds=np.float32([3]))
+    found = posed(model, [0], [truth @ ROUGH], pose_edges=[edges])
+    found = replace(found, log_odds=np.float32([3]))
     return refined(found, model, Packed.of(planted((part, truth))), (320, 240))
 
 

@@ -1,0 +1,33 @@
+"""Each hypothesis against its object's other copies."""
+
+import numpy as np
+import pytest
+from planting import bracket, model_of, packet, pose_at, posed, view_of
+
+from sightword.measure.peers import measure_peers
+
+
+@pytest.fixture(scope="module")
+def model():
+    return model_of(view_of(packet()), view_of(bracket(), 1))
+
+
+def measured(model, views, poses, match):
+    ones = np.ones(len(views))
+    matches = dict.fromkeys(("edges", "edge_colours", "likeness"), match)
+    found = posed(model, views, poses, box_head=ones, patches=10 * ones, **matches)
+    return measure_peers(found).evidence
+
+
+def test_peers_are_other_copies_with_the_same_turn_and_size(model):
+    shelf = [pose_at(x, 100, 60) for x in (100, 102, 300, 500)]  # two guesses at the first
+    strays = [pose_at(100, 300, 60, 45), pose_at(300, 300, 120), pose_at(500, 300, 60)]
+    evidence = measured(model, [0] * 6 + [1], shelf + strays, [0.9] * 7)
+    assert evidence["peers"].tolist() == [2, 2, 2, 2, 0, 0, 0]
+
+
+@pytest.mark.parametrize(("best", "behind"), [(0.98, 0.38), (0.8, 0)])
+def test_only_an_exact_copy_of_its_object_puts_a_match_behind(model, best, behind):
+    poses = [pose_at(x, 100, 60) for x in (100, 300, 500)]
+    evidence = measured(model, [0, 0, 1], poses, [best, 0.6, 0.6])
+    assert evidence["behind_best"] == pytest.approx([0, behind, 0], abs=1e-4)
