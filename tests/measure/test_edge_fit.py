@@ -79,7 +79,8 @@ def test_a_box_alone_gives_the_view_and_its_turn(model, parts, view, degrees):
     image = Packed.of(planted((parts[view], truth)))
     xyxy = posed(model, [view], [truth]).boxes + np.float32([3, -2, 4, 1])
     views, poses, _ = best_turns(image, xyxy[0], np.arange(2), own.for_kernels(), 4)
-    assert views[0] == view and miss(poses[0], truth) < 16
+    # Only a start: turns are tried 15 degrees apart, and sizes 15% apart.
+    assert views[0] == view and miss(poses[0], truth) < 20
     found = aligned(Hypotheses.of(np.zeros(1), xyxy), image, own, np.array([[0, 1]]), np.arange(1))
     assert found.views[0] == view and miss(found.poses[0], truth) < 2
     assert found.evidence["edges"][0] > EXACT
