@@ -289,6 +289,7 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
             : 1 + (relation != "mirror")
         ]
     others = [s for s in sprites[3:] if min(_difference(s, own) for own in sprites[:3]) > 0.3]
+    others += [] if relation == "colour" else _recoloured(taught[0])
     named = [(f"thing {i}", sprite) for i, sprite in enumerate(taught)]
 
     smallest = {rod: 100, packet: 60, bracket: 50}.get(family, 20)
@@ -357,6 +358,16 @@ def coil_job(
         shelf = rng.random() < 0.3 and [thing for thing in things if thing[0]][:1] * 8
         shown.append(camera.photo(shelf or things, "rows" if shelf else "heap", rng, new=True))
     return sightword.Dataset(lessons), shown
+
+
+def _recoloured(rgba: np.ndarray) -> list[np.ndarray]:
+    """The same shape and print in plainly other colours, which is another thing."""
+    own = np.array(cv2.mean(rgba[..., :3], rgba[..., 3])[:3])
+    shifts = 130 * (np.eye(3) - 0.5)[np.argsort(own)[:2]] - (own - own.mean())
+    return [
+        np.dstack([(rgba[..., :3] + shift).clip(0, 255), rgba[..., 3]]).astype(np.uint8)
+        for shift in shifts
+    ]
 
 
 def _difference(a: np.ndarray, b: np.ndarray) -> float:

@@ -14,6 +14,7 @@ from sightword.teaching.exemplars import Exemplars
 
 _WORTH_ALIGNING = -1.5  # a promise below which lie under 1% of the copies that would be found
 _HOPELESS = 12  # less promise than another row at its place has
+_CHEAPER = 4  # a rigid thing has few views to try, and its edges can overrule weak votes
 _SETTLED = 0.75
 _ROUGH, EXACT = 0.45, 0.7  # the agreement of edges from which a pose begins to count, and rules
 
@@ -23,6 +24,7 @@ def measure_edges(found: Hypotheses, search: Search) -> Hypotheses:
     model = search.model
     evidence, posed = found.evidence, found.views >= 0
     promise = evidence["box_head"] + 10 * evidence["region_votes"] + 2 * found.column("pose_weight")
+    promise += _CHEAPER * model.rigid[found.objects]
     kept = ~posed | (promise > _WORTH_ALIGNING)
     found, posed, promise = found[kept], posed[kept], promise[kept]
     choices = model.aligned_views[found.objects]

@@ -41,6 +41,7 @@ def add_look_alikes(found: Hypotheses, search: Search) -> Hypotheses:
     rows, columns = np.nonzero(model.calibration.look_alikes[sure.objects] >= 0)
     sure, others = sure[rows], model.calibration.look_alikes[sure.objects[rows], columns]
     new = [_unknown(Hypotheses.of(others, sure.boxes, match=sure.column("match")), found, search)]
+    new.append(_unknown(_at_misfits(found, model), found, search))
 
     own, other = (_ends(model, views) for views in (sure.views, model.aligned_views[others, 0]))
     lengths = [np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1) for ends in (own, other)]
@@ -56,6 +57,16 @@ def add_look_alikes(found: Hypotheses, search: Search) -> Hypotheses:
         new.append(_unknown(seeds[(longer > _LONGER[0]) & (longer < _LONGER[1])], found, search))
     tried = _fitted(Hypotheses.joined(new), search)
     return Hypotheses.joined([found, tried[tried.column("edges") > _HOPELESS]])
+
+
+def _at_misfits(found: Hypotheses, model: Model) -> Hypotheses:
+    """Look-alikes, where a rigid object has the votes but nothing fits."""
+    fitted = found.boxes[found.column("match") > EXACT]
+    voted = found[model.rigid[found.objects] & (found.column("box_head") > 0)]
+    voted = voted[(boxes.iou(voted.boxes, fitted) < 0.4).all(1)]
+    others = model.calibration.look_alikes[voted.objects]
+    rows, columns = np.nonzero(others >= 0)
+    return Hypotheses.of(others[rows, columns], voted.boxes[rows], match=np.ones(len(rows)))
 
 
 def _ends(model: Model, views: np.ndarray) -> np.ndarray:

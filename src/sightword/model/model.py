@@ -212,6 +212,11 @@ class Model:
         return _padded([r[spread_rows(0 * r, n)] for r, n in zip(self.views_of, most, strict=True)])
 
     @cached_property
+    def rigid(self) -> np.ndarray:
+        """Whether each object's views have shown that a true copy fits exactly."""
+        return self.calibration.rigidity > _RIGIDITIES[1]
+
+    @cached_property
     def rejections(self) -> np.ndarray:
         """For each object, the rows of its rejections; then -1s."""
         rows = np.flatnonzero(self.lessons.rejected)

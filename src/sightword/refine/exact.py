@@ -4,8 +4,9 @@ import numpy as np
 
 from sightword.compute.jit import kernel
 from sightword.features.packed import Packed
-from sightword.measure.edge_fit import PERSPECTIVE, RIGID, SHIFT, fit_once, step_of
+from sightword.measure.edge_fit import AFFINE, PERSPECTIVE, RIGID, SHIFT, fit_once, step_of
 from sightword.model import Model
+from sightword.model.model import ROUND
 
 _NEARLY_RIGID = 0.12  # of stretch, up to which a part is tried as lying square to the camera
 _GOOD_ENOUGH = 0.85  # a rigid fit that perspective could only follow the noise of
@@ -17,13 +18,17 @@ def exact_pose(
 ) -> tuple[np.ndarray, float]:
     """A homography from an affine pose, and the share of fine edges that it lays on edges."""
     coarse, pitch = model.exemplars.edges[view], float(model.exemplars.pitches[view])
-    return _exact_pose(image, rough, coarse, pitch, *model.fine_edges(view))
+    # A circle in perspective is still an ellipse, so its edges cannot show any.
+    round_ = model.registration.symmetries[model.registration.references[view]] == ROUND
+    free = PERSPECTIVE[: len(AFFINE)] if round_ else PERSPECTIVE
+    return _exact_pose(image, rough, free, coarse, pitch, *model.fine_edges(view))
 
 
 @kernel
 def _exact_pose(
     image: Packed,
     rough: np.ndarray,
+    free: np.ndarray,
     coarse: np.ndarray,
     pitch: float,
     fine: np.ndarray,
@@ -37,15 +42,15 @@ def _exact_pose(
         rigid[0, 0], rigid[0, 1], rigid[1, 0], rigid[1, 1] = cos, -sin, sin, cos
         for reach in (3, 1):
             fit_once(image, coarse, rigid, step_of(rigid, pitch), reach, RIGID)
-        for reach in (2, 1):
+        for reach in (3, 2, 1):
             rigid_fit = fit_once(image, fine, rigid, step_of(rigid, fine_pitch), reach, RIGID)
         if rigid_fit > _GOOD_ENOUGH:
             return rigid, rigid_fit
     for reach in (3, 2):
-        fit_once(image, coarse, tilted, step_of(tilted, pitch), reach, PERSPECTIVE)
+        fit_once(image, coarse, tilted, step_of(tilted, pitch), reach, free)
     fit, step = 0.0, step_of(tilted, fine_pitch)
     for reach in (3, 2, 1):
-        fit = fit_once(image, fine, tilted, step, reach, PERSPECTIVE)
+        fit = fit_once(image, fine, tilted, step, reach, free)
     return (tilted, fit) if fit > rigid_fit + _BETTER * (1 - rigid_fit) else (rigid, rigid_fit)
 
 

@@ -14,10 +14,11 @@ from sightword.hypotheses import BLOCKS, Hypotheses
 from sightword.teaching.exemplars import SIDE, Exemplars
 
 # The shares of common pixels over which a contest goes from nothing to all.
-_COPIES, _RIVALS = (0.3, 0.6), (0.6, 0.85)
+_COPIES, _RIVALS = (0.3, 0.5), (0.6, 0.85)
 _DOUBT = 0.7  # of a rival's probability: the names at one place are not judged independently
 _TRUSTED = 0.65  # the agreement of edges from which a pose says which pixels it explains
-_SAME_COPY = 0.5  # the contest from which a row is only another guess at a better one's copy
+_INSIDE = 0.6  # the share from which one copy lies in another, as no true one does
+_SAME_COPY = 0.64  # the share from which a row is only another guess at a better one's copy
 _OF_POSE = "edges", "agreeing", "patches"
 _SAMPLES = 2 * BLOCKS  # across a view, to compare two poses
 
@@ -75,10 +76,10 @@ def _compete(
             else:
                 own, other = pair_shares(xyxy[i], xyxy[j])
             if objects[i] == objects[j]:
-                mutual = _ramp(np.sqrt(own * other), _COPIES)
+                mutual = np.sqrt(own * other)
                 if mutual > max(_SAME_COPY, strongest):
                     strongest, leaders[i] = mutual, j
-                contest = _ramp(max(own, other), _COPIES) * (max(own, other) > _COPIES[1])
+                contest = 1.0 if max(own, other) > _INSIDE else _ramp(mutual, _COPIES)
             else:
                 contest = _DOUBT * _ramp(np.sqrt(own * other), _RIVALS)
                 if contest * left[j] > lost:
