@@ -133,6 +133,7 @@ def packet(style: Rng, rng: Rng) -> np.ndarray:
 
 
 FAMILIES: tuple[Callable[[Rng, Rng], np.ndarray], ...] = bracket, wheel, rod, icon, packet
+_ICONS_FROM = 50  # screens are full of things with one outline and colour, so they get more jobs
 RELATIONS = "apart", "size", "mark", "mirror", "length", "colour", "alone"
 
 
@@ -280,6 +281,8 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
             (rod, bracket, rod, icon, packet)[number % 5],
             ("part", "alone")[number % 5 > 2],
         )
+    if number >= _ICONS_FROM:
+        family, relation = icon, ("alone", "apart", "colour")[number % 3]
     if relation == "mirror" and family in (wheel, rod):  # their mirror images are themselves
         relation = "size"
     sprites = [family(np.random.default_rng([8, number]), rng) for _ in range(12)]
@@ -288,7 +291,8 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
         taught += [_twin(taught[0], relation, step, rng) for step in (1, 2)][
             : 1 + (relation != "mirror")
         ]
-    others = [s for s in sprites[3:] if min(_difference(s, own) for own in sprites[:3]) > 0.3]
+    unlike = 0.1 if family is icon else 0.3  # a glyph is small, and all that tells icons apart
+    others = [s for s in sprites[3:] if min(_difference(s, own) for own in sprites[:3]) > unlike]
     others += [] if relation == "colour" else _recoloured(taught[0])
     named = [(f"thing {i}", sprite) for i, sprite in enumerate(taught)]
 
@@ -306,7 +310,7 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
     )
     camera.relief = rng.uniform(0, 1.3)
     lessons = [camera.photo(named * 2, "apart", rng, new=False) for _ in range(rng.integers(1, 3))]
-    if rng.random() < 0.5:
+    if rng.random() < 0.5 or number >= _ICONS_FROM:
         scale = camera.scale * (1.6 if moves and side > 35 else 1)
         upright = replace(camera, scale=scale, cluttered=False, upright=True)
         lessons = [crop(upright.photo([thing], "apart", rng, new=False), 0) for thing in named]

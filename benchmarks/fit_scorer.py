@@ -31,7 +31,7 @@ _IMPORTANCE = {"few5": 1.5, "few1": 0.8, "crops": 0.4, DRAWN: 0.6, COIL: 0.5}
 _EMPTY = 3.0  # a photo with none of the objects stands for many that the jobs lack
 _DUPLICATE = 0.15  # a row that another speaks for matters only in ranking below that one
 _MISNAMED = 0.5  # how right a wrong name on a true object counts as
-_STEPS = 1500, 1500, 6000  # each round labels the rows by what the one before would report
+_STEPS = 600, 800, 5000  # each round labels the rows by what the one before would report
 
 
 @dataclass

@@ -9,12 +9,29 @@ from sightword.score.fitted import Weights
 from sightword.score.inputs import DIRECTIONS, INPUTS
 
 _UNITS, _BATCH, _RATE, _DECAY = 32, 1024, 0.01, 7e-5
+_FITS = 3
 
 
 def fitted(inputs: np.ndarray, right: np.ndarray, importance: np.ndarray, steps: int) -> Weights:
+    """The mean of a few fits, as one network. A single fit is erratic where the rows are few."""
+    fits = [_fitted(inputs, right, importance, steps, seed) for seed in range(_FITS)]
+    doubtful = fits[0].doubtful
+    return Weights(
+        doubtful,
+        np.mean([fit.direct for fit in fits], 0),
+        np.hstack([fit.hidden for fit in fits]),
+        np.hstack([fit.biases + (doubtful - fit.doubtful) @ fit.hidden for fit in fits]),
+        np.hstack([fit.outputs for fit in fits]) / _FITS,
+        float(np.mean([fit.bias + (doubtful - fit.doubtful) @ fit.direct for fit in fits])),
+    )
+
+
+def _fitted(
+    inputs: np.ndarray, right: np.ndarray, importance: np.ndarray, steps: int, seed: int
+) -> Weights:
     """Logistic loss, by Adam. Half the units add to the log-odds and half take from them, and after
     each step a weight of the wrong sign is set to zero."""
-    rng, mean = np.random.default_rng(0), inputs[right > 0].mean(0)
+    rng, mean = np.random.default_rng(seed), inputs[right > 0].mean(0)
     spread = inputs.std(0) + 1e-6
     white, signs = (inputs - mean) / spread, np.resize(np.float32([1, -1]), _UNITS)
     hidden = np.float32(DIRECTIONS[:, None] * signs * rng.exponential(1, (len(mean), _UNITS)) ** 2)

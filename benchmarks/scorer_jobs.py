@@ -13,7 +13,7 @@ from spoiling import moved, spoilt
 import sightword
 
 DRAWN, COIL = "drawn", "coil"
-N_DRAWN = 50  # every family with every relation, then parts of wholes, icons and packets
+N_DRAWN = 59  # every family with every relation, then parts of wholes, icons and packets
 N_COIL = 10
 _KINDS = "cards", "coins"  # each name covers several prints, so no one crop could teach it
 _PHOTOS, _PIXELS = 90, 28_000_000  # at most, of one job's own set

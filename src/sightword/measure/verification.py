@@ -46,12 +46,18 @@ _HIDDEN = 0.15  # how far a block that looks wrong still counts as explained
 
 
 def measure_verification(found: Hypotheses, search: Search) -> Hypotheses:
-    """Adds the columns of `_UNMEASURED`, how ``printed`` its object is, and ``colour_lost``."""
+    """Adds the columns of `_UNMEASURED`, its object's traits, and ``colour_lost``."""
     found = verified(found, search.pixels, search.model.exemplars, colour=search.colour)
     printed, rigidity, portrait = search.model.traits[found.objects].T
     lost = np.full(len(found), not search.colour)
+    # Where teaching showed no variety, another print in the very same outline is another thing.
+    strict = np.maximum(portrait, search.model.rigid[found.objects])
     return found.with_evidence(
-        printed=printed, rigidity=rigidity, portrait=portrait, colour_lost=lost
+        printed=printed,
+        rigidity=rigidity,
+        portrait=portrait,
+        colour_lost=lost,
+        contradicted=strict * found.column("other_print"),
     )
 
 

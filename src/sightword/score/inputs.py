@@ -49,6 +49,7 @@ INPUTS: dict[str, Input] = {
     "printed": Input(AGAINST),
     "rigidity": Input(AGAINST, 0.3),
     "portrait": Input(AGAINST),
+    "contradicted": Input(AGAINST, 0),
     "colour_lost": Input(FOR),
     # size
     "region_cover": Input(FOR, 0, 1.2, floor=0.05),

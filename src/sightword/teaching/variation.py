@@ -30,7 +30,7 @@ def random_pose(
 ) -> np.ndarray:
     """A random turn, tilt and perspective that takes ``centre`` to ``target``."""
     angle = rng.normal(0, 0.25) if rng.random() < 0.5 else rng.uniform(-np.pi, np.pi)
-    axis, tilt = _turn(rng.uniform(0, np.pi)), np.exp(rng.normal(0, 0.2))
+    axis, tilt = _turn(rng.uniform(0, np.pi)), np.exp(rng.normal(0, 0.1 if gentle else 0.2))
     mirror = -1 if not gentle and rng.random() < 0.25 else 1
     linear, lean, move = np.eye(3), np.eye(3), np.eye(3)
     linear[:2, :2] = scale * _turn(angle) @ axis @ np.diag([tilt, 1 / tilt]) @ axis.T * (mirror, 1)

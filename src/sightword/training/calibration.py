@@ -17,7 +17,8 @@ from sightword.teaching.scenes import SIDE, Composer
 
 _COPIES = 4  # of each object in real photos, past which no more photos are left out for it
 _MOST_LEFT_OUT = 1 / 3  # of its photos, unless another object in them would go untried
-_SCENES_PER_OBJECT, _FEWEST_SCENES = 3, 6
+_SCENES_PER_OBJECT, _FEWEST_SCENES = 5, 8
+_HIDING = 0.15  # the overlap from which one copy may hide much of another
 _OFTEN = 0.2  # of its copies, taken for one rival
 
 
@@ -70,6 +71,8 @@ def synthetic_trials(composer: Composer, objects: Sequence[int]) -> Iterator[Tri
     for index in range(_FEWEST_SCENES + _SCENES_PER_OBJECT * len(objects)):
         scene = composer.compose(index, calibration=True)
         wanted = scene.clear & np.isin(scene.objects, objects) & (boxes.sides(scene.boxes) > 32)
+        inside = (scene.boxes.min(1) > 0) & (scene.boxes.max(1) < SIDE)
+        wanted &= inside & ((boxes.iou(scene.boxes, scene.boxes) > _HIDING).sum(1) == 1)
         yield Trial(scene.rgb, scene.objects[wanted], scene.boxes[wanted], SIDE)
 
 
