@@ -60,7 +60,7 @@ def aligned(
     views, poses = found.views.copy(), found.poses.copy()
     evidence = np.array([found.column(name) for name in COLUMNS])
     taught = exemplars.for_kernels()
-    count = len(shares(len(rows), 8))
+    count = len(shares(len(rows), 3))
     each(
         lambda part: align(image, part, found.boxes, choices, taught, views, poses, evidence),
         [rows[first::count].copy() for first in range(count)],

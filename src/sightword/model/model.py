@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
 
@@ -22,7 +22,6 @@ from sightword.propose.pose.voter import PoseVoter
 from sightword.propose.protocol import Proposer
 from sightword.propose.region.voter import RegionVoter
 from sightword.settings import FewShotSettings, HoughSettings, Settings
-from sightword.teaching.edges import edge_points
 from sightword.teaching.exemplars import Exemplars
 from sightword.teaching.lessons import Lessons
 from sightword.teaching.views import View
@@ -30,7 +29,6 @@ from sightword.teaching.views import View
 UNKNOWN = -1.0
 ROUND = 0
 MOST_LOOK_ALIKES = 3
-_FINE_SIDE, _FINE_EDGES = 128, 256  # the root of an object's area at most, and the points on it
 _FAIRLY_RIGID = 0.65  # what a single view is taken to be
 # A region is compared with this many views of its object: fewer, the better they fit each other.
 _RIGIDITIES, _MOST_ALIGNED = (0.45, 0.8), (10, 3)
@@ -120,7 +118,6 @@ class Model:
     exemplars: Exemplars
     registration: Registration
     calibration: Calibration
-    _fine_edges: dict[int, tuple[np.ndarray, float]] = field(default_factory=dict, init=False)
 
     @classmethod
     def empty(cls, preset: Preset, settings: Settings, **proposers: Proposer) -> Model:
@@ -189,13 +186,8 @@ class Model:
         )
 
     def fine_edges(self, row: int) -> tuple[np.ndarray, float]:
-        """A lesson's edge points at nearly its own size, and their pitch. Found on first use."""
-        if row not in self._fine_edges:
-            view = self.lessons.view(row)
-            zoom = min(1.0, _FINE_SIDE / np.sqrt(view.area))
-            pitch = float(1 / (zoom * boxes.sides(view.box)))
-            self._fine_edges[row] = edge_points(view, zoom, _FINE_EDGES), pitch
-        return self._fine_edges[row]
+        """A lesson's finer edge points, and their pitch."""
+        return self.exemplars.fine_edges[row], float(self.exemplars.fine_pitches[row])
 
     @cached_property
     def views_of(self) -> list[np.ndarray]:

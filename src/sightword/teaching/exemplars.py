@@ -20,6 +20,7 @@ from sightword.teaching.views import View
 SIDE = 40  # of a template
 N_EDGES, N_SPOTS, N_HULL = 96, 24, 24
 EDGE_SIDE = 48  # the root of the object's area, in the pixels where its edges are found
+_FINE_SIDE, _N_FINE = 128, 256
 _LONGEST = 256
 
 # By column: its shape, its type, and the bounds that kernels rely on.
@@ -29,6 +30,8 @@ _COLUMNS: dict[str, tuple[tuple[int, ...], type, float, float]] = {
     "hulls": ((N_HULL, 2), np.float32, -1e4, 1e4),
     "pitches": ((), np.float32, 1e-5, 1e2),
     "edges": ((N_EDGES, 8), np.float32, -1e4, 1e4),
+    "fine_pitches": ((), np.float32, 1e-5, 1e2),
+    "fine_edges": ((_N_FINE, 8), np.float32, -1e4, 1e4),
     "spots": ((N_SPOTS, 5), np.float32, -1e4, 1e4),
     "sides": ((), np.float32, 1e-3, 1e6),
     "printed": ((), np.float32, 0, 1),
@@ -44,6 +47,7 @@ class Exemplars(Table):
     templates : the box as a small RGBA square.
     sizes, hulls : the box's (width, height), and the object's convex outline.
     pitches, edges : the size of the pixels in which `edge_points` were found, and those points.
+    fine_pitches, fine_edges : the same at nearly the view's own size, for exact poses.
     spots : the (u, v, red, green, blue) of a few blurred places on the object.
     sides : the root of the box's area in the photo that it was taught from.
     printed : its `View.print_share`.
@@ -55,6 +59,8 @@ class Exemplars(Table):
     hulls: np.ndarray
     pitches: np.ndarray
     edges: np.ndarray
+    fine_pitches: np.ndarray
+    fine_edges: np.ndarray
     spots: np.ndarray
     sides: np.ndarray
     printed: np.ndarray
@@ -102,18 +108,11 @@ def _row(view: View, taught_side: float) -> tuple:
     hull = view.hull[(view.hull @ ring(1, N_HULL).T).argmax(0)]
     zoom = min(EDGE_SIDE / np.sqrt(view.area), _LONGEST / boxes.sizes(view.box).max())
     template, size = template_of(view), boxes.sizes(view.box) / side
-    edges = edge_points(view, zoom, N_EDGES)
-    spots = _spots(template, size)
-    return (
-        template,
-        size,
-        (hull - centre) / side,
-        1 / (zoom * side),
-        edges,
-        spots,
-        taught_side,
-        view.print_share,
-    )
+    finer = min(1.0, _FINE_SIDE / np.sqrt(view.area))
+    edges = 1 / (zoom * side), edge_points(view, zoom, N_EDGES)
+    fine = 1 / (finer * side), edge_points(view, finer, _N_FINE)
+    shape = template, size, (hull - centre) / side
+    return *shape, *edges, *fine, _spots(template, size), taught_side, view.print_share
 
 
 def template_of(view: View) -> np.ndarray:
