@@ -13,6 +13,7 @@ from sightword.hypotheses import Ballots, Hypotheses
 from sightword.pipeline import Job
 from sightword.refine import refined
 from sightword.score import SCORERS
+from sightword.score.inputs import INPUTS
 
 _WIDTH, _TALLEST, _GAP = 960, 720, 12
 _USUAL_MAPS = 8  # more are drawn only for objects that were found or asked for
@@ -129,11 +130,17 @@ def _evidence_panel(image: np.ndarray, job: Job, every: Hypotheses, min_score: f
         texts = [sheets.text(f"{name} {score:.2f}", 15, colour_of(name), room)]
         for label, sign in (("For", 1), ("Against", -1)):
             ranked = sorted(reasons, key=lambda reason: -sign * reasons[reason][row])[:5]
-            weights = {r.replace("_", " "): reasons[r][row] for r in ranked}
+            weights = {_phrase(r, sign): reasons[r][row] for r in ranked}
             listed = ", ".join(f"{r} {w:+.1f}" for r, w in weights.items() if sign * w >= 0.1)
             texts.append(sheets.text(f"{label}: {listed or 'nothing'}", 14, sheets.MUTED, room))
         lines.append(sheets.row([crop, sheets.column(texts)], _GAP))
     return sheets.column(lines, 6)
+
+
+def _phrase(column: str, sign: int) -> str:
+    """A column that counts against its own direction does so by being low."""
+    low = column in INPUTS and INPUTS[column].direction != sign
+    return "low " * low + column.replace("_", " ")
 
 
 def _mark(
