@@ -7,6 +7,7 @@ from sightword.features.packed import Packed
 from sightword.measure.edge_fit import AFFINE, PERSPECTIVE, RIGID, SHIFT, fit_once, step_of
 from sightword.model import Model
 from sightword.model.model import ROUND
+from sightword.teaching.edges import ON_OUTLINE
 
 _NEARLY_RIGID = 0.12  # of stretch, up to which a part is tried as lying square to the camera
 _GOOD_ENOUGH = 0.85  # a rigid fit that perspective could only follow the noise of
@@ -51,7 +52,14 @@ def _exact_pose(
     fit, step = 0.0, step_of(tilted, fine_pitch)
     for reach in (3, 2, 1):
         fit = fit_once(image, fine, tilted, step, reach, free)
-    return (tilted, fit) if fit > rigid_fit + _BETTER * (1 - rigid_fit) else (rigid, rigid_fit)
+    if not fit > rigid_fit + _BETTER * (1 - rigid_fit):
+        return rigid, rigid_fit
+    # Seen at a slant, an outline is the rim of the sides too. Only print is surely on the face.
+    on_face = fine[fine[:, ON_OUTLINE] == 0]
+    for reach in (2, 1, 1):
+        if 2 * len(on_face) > len(fine):
+            fit_once(image, on_face, tilted, step, reach, free)
+    return tilted, fit
 
 
 def fit_of(model: Model, image: Packed, view: int, pose: np.ndarray) -> float:
