@@ -34,7 +34,7 @@ def test_train_writes_what_the_library_writes(run, preset, hasty, few_path, lear
     assert heading.split() == list(facts[0])
     for row, line in zip(facts, lines, strict=False):
         assert line.split()[:2] == [row["name"], "4"] and row.get("advice", "") in line
-    assert ("optimistic" in lines[-1]) == ("found" in heading)
+    assert all(("photos left out" in line) == ("found" in heading) for line in lines)
 
 
 def test_the_papers_options_reach_the_model(run, few_path, tea_path):
