@@ -14,6 +14,11 @@ from sightword.hypotheses import Hypotheses
 from sightword.score.inputs import INPUTS, inputs_of
 
 WEIGHTS = Path(__file__).with_name("weights.json")
+# Many patches that agree on one pose prove a printed thing, even where blur or a slant spoils the
+# measures that need a rigid fit. The fitting jobs have few such cases, so the network is too timid
+# there: over this range of pose votes, the log-odds gain up to this much.
+_STRONG_VOTES = (5, 10)
+_STRONG_VOTES_GAIN = 1.5
 
 
 class Weights(NamedTuple):
@@ -55,7 +60,8 @@ class FittedScorer:
 
     def log_odds(self, found: Hypotheses) -> np.ndarray:
         sums = self._layer(inputs_of(found) - self.weights.doubtful)
-        return (sums[:, :-1].clip(0) * self.weights.outputs).sum(1) + sums[:, -1]
+        fitted = (sums[:, :-1].clip(0) * self.weights.outputs).sum(1) + sums[:, -1]
+        return fitted + _strong_votes_gain(found)
 
     def contributions(self, found: Hypotheses) -> dict[str, np.ndarray]:
         """Against a doubtful hypothesis: each unit's change, shared between its inputs."""
@@ -64,4 +70,11 @@ class FittedScorer:
         sums = changes @ weights.hidden
         passed = ((sums + weights.biases).clip(0) - weights.biases.clip(0)) / (sums + 1e-9)
         shares = changes * ((passed * weights.outputs) @ weights.hidden.T + weights.direct)
-        return dict(zip(INPUTS, shares.T, strict=True))
+        by_input = dict(zip(INPUTS, shares.T, strict=True))
+        by_input["pose_votes"] += _strong_votes_gain(found)
+        return by_input
+
+
+def _strong_votes_gain(found: Hypotheses) -> np.ndarray:
+    votes = np.nan_to_num(found.column("pose_votes"))
+    return np.interp(votes, _STRONG_VOTES, (0, _STRONG_VOTES_GAIN)).astype(np.float32)
