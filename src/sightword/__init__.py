@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sightword.io.dataset import Dataset, Sample
     from sightword.io.images import read_image
     from sightword.io.labels import load_dataset
+    from sightword.video.counting.counter import Counter
     from sightword.video.reader import Video
     from sightword.video.tracking import Tracker
     from sightword.video.writer import VideoWriter
@@ -24,6 +25,7 @@ __version__ = "0.2.0"
 __all__ = [
     "HMAX",
     "Camera",
+    "Counter",
     "Dataset",
     "Detections",
     "Detector",
@@ -42,6 +44,7 @@ __all__ = [
 # Names load on first use, so that `sightword --help` imports no heavy library.
 _HOMES = {
     "Camera": "io.camera",
+    "Counter": "video.counting.counter",
     "Dataset": "io.dataset",
     "Detections": "detections",
     "Detector": "detector",

@@ -8,6 +8,9 @@ from sightword import boxes
 from sightword.detections import Detections
 from sightword.errors import SettingError
 
+PATIENCE = 30
+"""The frames for which an unseen copy keeps its id: a second of most videos."""
+
 _LEAST_GAIN = 0.3  # how far a box moves towards a detection that differs only by jitter
 _JUMP = 0.25  # a difference of this share of the object's size is followed in full
 _REACH = 1.25  # how far from its expected place, in its own sizes, an object is recognised
@@ -48,7 +51,7 @@ class Tracker:
     what was detected: it neither adds boxes nor drops any. Poses and masks stay as measured.
     """
 
-    def __init__(self, patience: int = 30) -> None:
+    def __init__(self, patience: int = PATIENCE) -> None:
         if not isinstance(patience, int | np.integer) or patience < 0:
             raise SettingError(f"patience must be a whole number, 0 or more, not {patience!r}")
         self._patience = patience
