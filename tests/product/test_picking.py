@@ -123,8 +123,13 @@ def test_http(job, tmp_path):
     with TestClient(app, "http://127.0.0.1:8765") as client:
         reply = client.post("/api/detect?masks=true", files=files, data={"size": "lid=0.12"})
         refusal = client.post("/api/detect", files=files | {"camera": b"a: 1"})
+        info = {"width": 480, "height": 360, "distortion_model": "plumb_bob"}
+        info |= {"k": [500, 0, 240, 0, 500, 180, 0, 0, 1], "d": [-0.2, 0.05, 0, 0, 0]}
+        files["camera"], fields = json.dumps(info).encode(), {"size": "lid=0.12", "stream": "arm"}
+        (tracked,) = client.post("/api/detect", files=files, data=fields).json()["detections"]
+    assert (tracked["track"], tracked["position"]) == (1, job.record["position"])
     assert reply.json()["detections"] == [job.record]
-    assert set(schemas.Detection(**job.record).model_dump()) == set(job.record)
+    assert set(schemas.Detection(**job.record).model_dump()) == {*job.record, "track"}
     assert refusal.status_code == 422 and refusal.json()["detail"].startswith("camera: not a")
 
 

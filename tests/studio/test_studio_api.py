@@ -12,7 +12,7 @@ from PIL import Image
 import sightword
 from sightword.cli import main
 from sightword.errors import OutputError, SettingError
-from sightword.studio import store
+from sightword.studio import store, streams
 from sightword.studio.guard import check_exposure
 from sightword.studio.uploads import MOST_BYTES
 
@@ -55,6 +55,18 @@ def test_detect_gives_what_the_library_gives(client, model, scene):
     every = client.post("/api/detect?min_score=0", files=png(scene.image)).json()["detections"]
     assert every and every == detector.detect(scene.image, 0).to_dicts()
     assert list(model.parent.iterdir()) == [model]  # looking writes nothing
+
+
+def test_each_stream_has_its_own_tracks_and_old_streams_make_room(client, scene, monkeypatch):
+    def track(stream, shift):
+        frame = np.zeros((240, 900, 3), np.uint8)
+        frame[:, shift : shift + 320] = scene.image
+        reply = client.post("/api/detect", files=png(frame), data={"stream": stream})
+        return reply.json()["detections"][0]["track"]
+
+    monkeypatch.setattr(streams, "MOST_STREAMS", 2)
+    assert [track("a", 0), track("b", 570), track("a", 10), track("a", 570)] == [1, 1, 1, 2]
+    assert [track("c", 0), track("a", 570), track("b", 0)] == [1, 2, 1]
 
 
 def test_an_empty_studio_answers_and_undo_empties_it_again(open_studio, model, scene):

@@ -10,10 +10,12 @@ from fastapi import APIRouter, File, Form, HTTPException, Query, Response, Uploa
 from fastapi.responses import JSONResponse, StreamingResponse
 from pydantic import ConfigDict, Field, TypeAdapter
 
+from sightword.detections import Detections
 from sightword.refine.space import parse_sizes
 from sightword.studio import pictures, schemas
 from sightword.studio.labels import write_coco_zip
 from sightword.studio.project import Project
+from sightword.studio.streams import Streams
 from sightword.studio.uploads import MOST_BYTES, MOST_PIXELS, read_camera, read_upload
 
 T = TypeVar("T")
@@ -60,6 +62,7 @@ def _status(project: Project) -> schemas.Status:
 def looking(project: Project, readers: Executor) -> APIRouter:
     """The routes that look at an image, with whichever model is current when they start."""
     router = APIRouter(tags=["Detect"])
+    streams = Streams()
 
     @router.post("/detect", response_model=schemas.Found)
     async def detect(
@@ -72,20 +75,26 @@ def looking(project: Project, readers: Executor) -> APIRouter:
         size: Annotated[
             list[str] | None, Form(description="`NAME=WIDTH` of a flat object; one field for each.")
         ] = None,
+        stream: Annotated[
+            str | None,
+            Form(max_length=200, description="Any id of yours for a video, to get `track` ids."),
+        ] = None,
     ) -> Response:
         """Find the objects in an image. The reply is a line of `detect --format jsonl`."""
 
         def work() -> Response:
             upload, detector = read_upload(image.file), project.refreshed().detector
             lens = read_camera(camera.file) if camera else None
-            found, sizes = [], parse_sizes(size or ())
+            found, sizes = Detections.of([], [], [], upload.size), parse_sizes(size or ())
             if detector.names:
                 found = detector.detect(
                     upload.rgb, min_score, masks=masks, camera=lens, sizes=sizes
-                ).to_dicts()
+                )
+            if stream:
+                found = streams.tracked(stream, found)
             width, height = upload.size
             line = {"source": image.filename or "", "frame": None, "width": width, "height": height}
-            return JSONResponse({**line, "detections": found})
+            return JSONResponse({**line, "detections": found.to_dicts()})
 
         return await _on(readers, work)
 

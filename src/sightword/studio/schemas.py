@@ -55,6 +55,7 @@ class Detection(BaseModel):
     cut: bool = Field(description="Whether the image's edge cuts the copy.")
     fit: float | None = Field(None, description="With a pose: the share of edges that it fits.")
     reference: str | None = Field(None, description="With a pose: the lesson it is measured from.")
+    track: int | None = Field(None, description="With `stream`: the copy's id in that video.")
     polygons: list[list[tuple[int, int]]] | None = Field(
         None, description="With `masks`: the corners of each piece of the copy."
     )
