@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from sightword.errors import SightwordError
 
 if TYPE_CHECKING:
+    from sightword.clips.collector import ViewCollector
+    from sightword.clips.loading import load_clip
     from sightword.compute.parallel import set_threads
     from sightword.detections import Detections
     from sightword.detector import Detector
@@ -35,7 +37,9 @@ __all__ = [
     "Tracker",
     "Video",
     "VideoWriter",
+    "ViewCollector",
     "evaluate",
+    "load_clip",
     "load_dataset",
     "read_image",
     "set_threads",
@@ -54,7 +58,9 @@ _HOMES = {
     "Tracker": "video.tracking",
     "Video": "video.reader",
     "VideoWriter": "video.writer",
+    "ViewCollector": "clips.collector",
     "evaluate": "evaluation.metrics",
+    "load_clip": "clips.loading",
     "load_dataset": "io.labels",
     "read_image": "io.images",
     "set_threads": "compute.parallel",

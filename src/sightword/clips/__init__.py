@@ -1,0 +1,1 @@
+"""Teaching from video: follow a boxed object, and keep the frames worth learning from."""

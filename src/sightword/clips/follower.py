@@ -1,0 +1,133 @@
+"""Following one object's mask from frame to frame, while it turns and shows new sides.
+
+A box tracker keeps to the side that it first saw. Here each frame is segmented afresh, from where
+the object just was, its colours so far, and a plate: the ground as last seen, moved with the
+camera. What differs from the plate is the object, unless it has the colours of other things that
+move, such as the arm that holds it.
+"""
+
+import cv2
+import numpy as np
+
+from sightword import boxes
+from sightword.clips.colours import bins_of, gaps, histogram
+from sightword.clips.graph_cut import graph_cut
+from sightword.clips.motion import ground_motion, object_shift
+from sightword.clips.window import Window
+from sightword.refine.cutting import filled
+from sightword.teaching.masks import estimate_mask
+
+# Lengths are in a window's pixels, and densities on the scale of a `histogram`.
+_CLEAR = 3  # from the mask; nearer pixels are never taken for ground
+_FAR = 16  # from the mask; further pixels are no missed part of the object
+_PULL = 0.35  # log odds per pixel inside or outside the expected outline
+_MOST_ODDS = 4.0  # that colour may give
+_NEW_SIDE, _NEW_GROUND = 1e-4, 5e-5  # the densities of a colour that was never seen
+_NOISE = 6.0  # the Lab distance up to which a pixel looks as it did; at twice this, it has changed
+_ON_PLATE = 0.1  # the density of a ground pixel that looks as it did
+_MOST_TRUST = 0.9  # in the plate, which knows nothing of shadows
+_MOVERS = 0.3  # the weight of the colours of other things that move
+_FEW_MOVERS = 0.1  # of the object's area; fewer moving pixels count for less
+_STILL = 2.0  # log odds against a patch that stays with the ground while the object moves
+_PATCH = 5, 5
+_OWN_RATE, _GROUND_RATE, _AREA_RATE = 0.1, 0.3, 0.2  # the latest frame's weight in recent means
+_FIRST_WEIGHT = 10  # frames that the first is worth, since the user boxed it
+_LEAST_AREA, _MOST_AREA = 0.4, 2.0  # of its recent area, outside which the object is lost
+_LEAST_ALIKE = 0.5  # the Bhattacharyya coefficient of its colours and its recent ones
+
+
+class Follower:
+    """Starts from a box in an RGB frame.
+
+    Attributes
+    ----------
+    window, mask : the latest surroundings of the object, and its pixels in them.
+    box : its bounds in the frame.
+    """
+
+    def __init__(self, frame: np.ndarray, box: np.ndarray) -> None:
+        self.box, self.window = box, Window.around(frame, box)
+        inner = self.window.box_from_frame(box)
+        self.mask = estimate_mask(self.window.rgb, inner, np.zeros((0, 4))) > 0
+        # The first mask may miss a part, so nothing in the box is taken for ground.
+        places = np.indices(self.mask.shape)[::-1].reshape(2, -1).T + 0.5
+        boxed = boxes.contain(inner[None], places).reshape(self.mask.shape)
+        self._plate, self._known = self.window.lab, ~boxed
+        bins = bins_of(self.window.lab)
+        self._usual = self._recent = histogram(bins[self.mask])
+        self._ground = histogram(bins[~boxed | (_depth(self.mask) < -_FAR)])
+        self._area = self.mask.sum() * self.window.step.prod()
+        self._velocity, self._count = np.zeros(2), _FIRST_WEIGHT
+        self._before = self.window
+
+    def update(self, frame: np.ndarray) -> bool:
+        """Move on to the next frame. If the object is not found there, nothing changes."""
+        window, before = Window.around(frame, self.box), self._before
+        across = np.linalg.inv(window.to_frame) @ self.window.to_frame
+        was = window.receive(self.mask, across)
+        if not was.any():
+            return False
+        camera = ground_motion(before.rgb, window.rgb, _depth(was) < -2 * _CLEAR)
+        shift = object_shift(before.lab, window.lab, was, self._velocity / window.step)
+        depth = _depth(window.receive(was, shift))
+        plate = window.receive(self._plate, camera @ across)
+        known = window.receive(self._known, camera @ across)
+        bins, change = bins_of(window.lab), _change(window.lab, plate)
+
+        odds = self._colour_odds(bins, change, known, depth) + _PULL * depth
+        odds -= _STILL * _left_behind(window, before, camera, shift)
+        mask = graph_cut(odds, window.lab)
+        pieces = cv2.connectedComponents(mask.view(np.uint8))[1]
+        mask = filled(np.isin(pieces, pieces[mask & (depth > 0)]))
+
+        area, colours = mask.sum() * window.step.prod(), histogram(bins[mask])
+        alike = np.sqrt(colours * self._recent).sum()
+        if alike < _LEAST_ALIKE or not _LEAST_AREA < area / self._area < _MOST_AREA:
+            return False
+        self.window, self.mask, self.box = window, mask, window.box_in_frame(mask)
+        self._before = Window.around(frame, self.box)
+        self._velocity, self._count = shift[:2, 2] * window.step, self._count + 1
+        self._area += _AREA_RATE * (area - self._area)
+        self._recent = self._recent + _OWN_RATE * (colours - self._recent)
+        self._usual = self._usual + (colours - self._usual) / self._count
+        depth = _depth(mask)
+        ground = (depth < -_FAR) | (depth < -_CLEAR) & (~known | (change < 2 * _NOISE))
+        self._ground += _GROUND_RATE * (histogram(bins[ground]) - self._ground)
+        self._plate, self._known = np.where(ground[..., None], window.lab, plate), known | ground
+        return True
+
+    def _colour_odds(
+        self, bins: np.ndarray, change: np.ndarray, known: np.ndarray, depth: np.ndarray
+    ) -> np.ndarray:
+        """The log odds that each pixel's colour is the object's."""
+        own = (self._usual + self._recent)[bins] / 2 + _NEW_SIDE
+        other = self._ground[bins] + _NEW_GROUND
+        far = known & (depth < -_FAR)
+        movers = far & (change > 2 * _NOISE)
+        trust = _MOST_TRUST * (far & ~movers).sum() / max(far.sum(), 1) * known
+        other = (1 - trust) * other + trust * _ON_PLATE * np.exp(-((change / _NOISE) ** 2))
+        weight = _MOVERS * min(1, movers.sum() / (_FEW_MOVERS * (depth > 0).sum() + 1))
+        other += weight * histogram(bins[movers])[bins]
+        return np.log(own / other).clip(-_MOST_ODDS, _MOST_ODDS)
+
+
+def _depth(mask: np.ndarray) -> np.ndarray:
+    """Each pixel's distance from the outline; negative outside."""
+    inner, outer = (cv2.distanceTransform(m.view(np.uint8), cv2.DIST_L2, 3) for m in (mask, ~mask))
+    return (inner - outer).clip(-sum(mask.shape), sum(mask.shape))  # without an outline, infinite
+
+
+def _change(lab: np.ndarray, plate: np.ndarray) -> np.ndarray:
+    """The distance from the plate. It is halved where a neighbour matches, as at a moved edge."""
+    around = np.ones((3, 3), np.uint8)
+    nearest = lab.clip(cv2.erode(plate, around), cv2.dilate(plate, around))
+    return (gaps(lab, plate) + gaps(lab, nearest)) / 2
+
+
+def _left_behind(now: Window, before: Window, camera: np.ndarray, shift: np.ndarray) -> np.ndarray:
+    """The patches that the camera's motion explains, and the object's clearly does not."""
+    stayed, went = (
+        cv2.blur(gaps(now.lab, now.receive(before.lab, motion)), _PATCH)
+        for motion in (camera, shift)
+    )
+    return (stayed < _NOISE / 2) & (went > 2 * stayed + 1)
