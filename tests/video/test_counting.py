@@ -65,6 +65,22 @@ def test_a_false_alarm_is_not_counted_and_an_early_crossing_is():
     assert len(walk(Counter(min_frames=1), [260])) == 1
 
 
+def test_weak_detections_carry_a_copy_over_a_line_but_never_count_alone():
+    counter = Counter([DOWN], min_score=0.5)
+    for i, x in enumerate(steps(200, 500)):
+        found = at((x, 100), (x, 300))
+        found.scores[:] = 0.9 if x > 400 else 0.3, 0.3
+        counter.update(found, i / 10)
+    assert counter.totals()["seen"] == counter.totals()["lines"][0]["forward"] == {"mug": 1}
+
+
+def test_a_copy_counts_under_the_name_that_it_mostly_had():
+    counter = Counter([DOWN])
+    for i, x in enumerate(steps(100, 500)):
+        counter.update(at((x, 200), name="cup" if i % 3 == 2 else "mug"), i / 10)
+    assert counter.totals()["seen"] == counter.totals()["lines"][0]["forward"] == {"mug": 1}
+
+
 def test_a_zone_knows_who_is_inside_and_for_how_long():
     counter = Counter(zones=[SQUARE])
     events = walk(counter, steps(110, 410) + [405, 395] * 5 + steps(410, 500))

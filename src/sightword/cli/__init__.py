@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import sightword
-from sightword.cli import demo, detect, evaluate, explain, hmax, info, studio, teach
+from sightword.cli import count, demo, detect, evaluate, explain, hmax, info, studio, teach
 from sightword.cli.console import complain
 from sightword.errors import SettingError, SightwordError, is_out_of_memory
 
@@ -25,6 +25,7 @@ app.command()(teach.add)
 app.command()(teach.remove)
 app.command()(info.info)
 app.command()(detect.detect)
+app.command()(count.count)
 app.command("eval")(evaluate.evaluate)
 app.command()(explain.explain)
 app.command()(studio.studio)

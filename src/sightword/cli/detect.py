@@ -10,7 +10,7 @@ import sightword
 from sightword.cli import batch_options, options
 from sightword.cli.console import complain, progress_bars
 from sightword.cli.interrupts import Interrupts
-from sightword.errors import OutputError, SettingError
+from sightword.errors import SettingError
 from sightword.io.addresses import public_name
 
 
@@ -58,10 +58,7 @@ def detect(
     track: Annotated[
         bool, typer.Option("--track", help="In video, give each copy an id and steady its box.")
     ] = False,
-    reconnect: Annotated[
-        float,
-        typer.Option(min=0, metavar="SECONDS", help="How long to retry a lost camera or stream."),
-    ] = 30,
+    reconnect: options.Reconnect = 30,
     jobs: batch_options.Jobs = None,
     scheduler: batch_options.Scheduler = None,
     threads: options.Threads = None,
@@ -117,7 +114,7 @@ def detect(
     if output and output.resolve() in (picture.resolve() for picture in drawings):
         raise SettingError(f"{output}: --draw writes a file of that name too")
     if draw:
-        _make_folder(draw)
+        options.make_folder(draw)
 
     def make_writer(file: IO[str]) -> ResultWriter:
         return result_writer(format, file, detector.names, truth, count, track, masks, bool(lens))
@@ -141,10 +138,3 @@ def detect(
         batch.finish()
     if search.failed or named.errors:
         raise typer.Exit(1)
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"{folder}: cannot make the folder: {error.strerror}") from error

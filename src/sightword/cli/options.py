@@ -10,6 +10,7 @@ import typer
 
 import sightword
 from sightword.cli.console import say
+from sightword.errors import OutputError
 
 if TYPE_CHECKING:
     from sightword.io.dataset import Dataset
@@ -43,6 +44,9 @@ MinScore = Annotated[
 Resolution = Annotated[
     int | None,
     typer.Option(metavar="PIXELS", help="The longer side to work at. Seldom needed."),
+]
+Reconnect = Annotated[
+    float, typer.Option(min=0, metavar="SECONDS", help="How long to retry a lost camera or stream.")
 ]
 
 
@@ -81,3 +85,10 @@ def noted(data: Dataset) -> Dataset:
     for notice in data.notices:
         say(f"note: {notice}")
     return data
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OutputError(f"{folder}: cannot make the folder: {error.strerror}") from error

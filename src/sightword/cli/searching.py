@@ -80,7 +80,7 @@ class Search:
 
     def _write_frame(self, sighting: Sighting, writer: ResultWriter, progress: Progress) -> None:
         watch, frame, found = sighting
-        found = watch.follow(found)
+        found = watch.follow(frame, found)
         writer.write(watch.video.name, found, frame.number, frame.time)
         if watch.video.length:
             progress("Detecting in frames", frame.number + 1, watch.video.length)

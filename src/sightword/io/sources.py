@@ -143,7 +143,7 @@ def _is_image_or_video(path: Path) -> bool:
 
 def _expand(source: str, wanted: Callable[[Path], bool], kind: str) -> list[Path]:
     if is_address(source):
-        raise ImageError(f"{public_name(source)}: only detect reads streams")
+        raise ImageError(f"{public_name(source)}: only detect and count read streams")
     if not source:
         raise ImageError("an empty text is not the name of an image")
     if os.path.isdir(source):  # noqa: PTH112 (Path.is_dir raises where access is denied)

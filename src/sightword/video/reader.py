@@ -77,6 +77,11 @@ class Video:
         """The number of frames, if the source declares it; known from the first frame on."""
         return self._feed.length
 
+    @property
+    def live(self) -> bool:
+        """Whether the source has no end, and drops frames; known from the first frame on."""
+        return self._feed.live
+
     def ready(self) -> bool:
         """Whether the next frame, or the end, is there without waiting."""
         return self._feed.frames.ready()
@@ -135,6 +140,7 @@ class _Feed(threading.Thread):
         self.error: Exception | None = None
         self.rate = USUAL_RATE
         self.length: int | None = None
+        self.live = False
         self._count = 0
         self._began = 0.0
         self._lost = False
@@ -144,6 +150,7 @@ class _Feed(threading.Thread):
         try:
             with closing(self._connect()) as connection:
                 self.rate, self.length = connection.rate, connection.length
+                self.live = connection.live
                 if connection.live:
                     self._relay(connection)
                 else:

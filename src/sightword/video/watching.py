@@ -15,6 +15,8 @@ from sightword.drawing import draw_detections
 from sightword.errors import SightwordError
 from sightword.io.output_kinds import DRAWING
 from sightword.io.outputs import Output
+from sightword.video.counting.counter import Counter
+from sightword.video.counting.overlay import draw_counts
 from sightword.video.frames import VideoError, VideoFrame
 from sightword.video.reader import Video
 from sightword.video.tracking import Tracker
@@ -34,10 +36,10 @@ class Watch:
         self._opened = ExitStack()
         self._write: Callable[[np.ndarray, float], None] | None = None
 
-    def follow(self, found: Detections) -> Detections:
-        return self._tracker.update(found) if self._tracker else found
+    def follow(self, frame: VideoFrame, found: Detections) -> Detections:
+        return self._tracker.update(found, frame.time) if self._tracker else found
 
-    def draw(self, frame: VideoFrame, found: Detections) -> None:
+    def draw(self, frame: VideoFrame, found: Detections, counter: Counter | None = None) -> None:
         picture, self._picture = self._picture, None  # so that a failure is not repeated
         if picture is None:
             return
@@ -49,7 +51,8 @@ class Watch:
         if found.tracks is not None:  # the label also sets the colour, so each copy has its own
             labels = [f"{n} #{i}" for n, i in zip(found.names, found.tracks, strict=True)]
             found = replace(found, names=np.array(labels, str))
-        self._write(draw_detections(frame.image, found), frame.time)
+        drawn = draw_detections(frame.image, found)
+        self._write(draw_counts(drawn, counter) if counter else drawn, frame.time)
         self._picture = picture
 
     def close(self) -> None:

@@ -1,10 +1,8 @@
 """Turn each frame's detections into events and totals."""
 
 import collections
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,11 +13,15 @@ from sightword.errors import SettingError
 from sightword.video.counting.events import CountEvent
 from sightword.video.counting.passage import Crossing, Stay
 from sightword.video.counting.shapes import Line, Zone
-from sightword.video.tracking import PATIENCE, Tracker
+from sightword.video.tracking import PATIENCE, Tracker, check_time
 
 MIN_FRAMES = 3
 """False alarms seldom last longer than two frames, and a copy is seldom in view for so few."""
 
+WEAK = 0.5
+"""The share of the threshold from which a detection is worth carrying a copy along with."""
+
+_MOST_HELD = 100  # events of a doubtful copy, which may swing over a line for days
 _MISS = 0.5  # the sightings that a frame without one takes back, so that rare flickers never add up
 
 
@@ -58,6 +60,7 @@ class Counter:
         left to right.
     zones : each a polygon's corners, as x, y, x, y... or as pairs.
     min_frames : the sightings that make a copy count. What it did before is reported then.
+    min_score : weaker detections carry a copy along, but are not among those sightings.
     patience : the number of frames for which an unseen copy is remembered.
 
     Attributes
@@ -71,14 +74,15 @@ class Counter:
         zones: Iterable[ArrayLike] = (),
         *,
         min_frames: int = MIN_FRAMES,
+        min_score: float = 0,
         patience: int = PATIENCE,
     ) -> None:
         if not isinstance(min_frames, int | np.integer) or min_frames < 1:
             raise SettingError(f"min_frames must be a whole number, 1 or more, not {min_frames!r}")
         self.lines, self.zones = list(map(Line, lines)), list(map(Zone, zones))
         self.tracked: Detections | None = None
-        self._min_frames, self._patience = min_frames, patience
-        self._tracker = Tracker(patience)
+        self._min_frames, self._min_score, self._patience = min_frames, min_score, patience
+        self._tracker = Tracker(patience, min_score=min_score)
         self._copies: dict[int, _Copy] = {}
         # By event, and by the number of its line or zone.
         self._counts: dict[tuple[str, int | None], collections.Counter[str]]
@@ -92,11 +96,12 @@ class Counter:
         """
         if not isinstance(found, Detections):
             raise SettingError(f"expected the result of detect, not {type(found).__name__}")
-        if not (isinstance(time, Real) and math.isfinite(time)):
-            raise SettingError(f"time must be a number of seconds, not {time!r}")
+        check_time(time)
         if self.tracked is None:
             self._check_shapes(found.image_size)
-        self.tracked = found = found if found.tracks is not None else self._tracker.update(found)
+        if found.tracks is None:
+            found = self._tracker.update(found, time)
+        self.tracked = found
         assert found.tracks is not None
         for copy in self._copies.values():
             copy.missed += 1
@@ -133,7 +138,8 @@ class Counter:
             self._copies[track] = _Copy(crossings, list(map(Stay, self.zones)), held=held)
         copy = self._copies[track]
         copy.names[str(found.names[row])] += 1
-        copy.missed, copy.cut, copy.evidence = 0, bool(found.cut[row]), copy.evidence + 1
+        copy.missed, copy.cut = 0, bool(found.cut[row])
+        copy.evidence += 1 if found.scores[row] >= self._min_score else -min(copy.evidence, _MISS)
         for number, crossing in enumerate(copy.crossings):
             if way := crossing.step(centre, box):
                 copy.held.append(CountEvent(way, "", track, time, line=number))
@@ -143,6 +149,7 @@ class Counter:
                 copy.held.append(CountEvent(move, "", track, time, zone=number, seconds=seconds))
         copy.counted |= copy.evidence >= self._min_frames
         if not copy.counted:
+            del copy.held[1:-_MOST_HELD]
             return []
         events, copy.held = copy.held, []
         return [replace(event, name=copy.name) for event in events]

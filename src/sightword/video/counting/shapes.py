@@ -36,10 +36,14 @@ class Line:
         meeting = start + (end - start) * before / (before - after)
         return bool(0 <= (meeting - self.points[0]) @ self._along <= self._length**2)
 
-    def is_in_frame(self, size: tuple[int, int]) -> bool:
-        """Whether some of it lies within the frame, and not just along the edge."""
+    def clipped(self, size: tuple[int, ...]) -> np.ndarray:
+        """The ends of the part within a frame, and not just along its edge; none if it has none."""
         start, end = self.points.round().astype(int).tolist()
-        return bool(cv2.clipLine((1, 1, size[0] - 1, size[1] - 1), start, end)[0])
+        shows, *ends = cv2.clipLine((1, 1, size[0] - 1, size[1] - 1), start, end)
+        return np.array(ends if shows else [], float).reshape(-1, 2)
+
+    def is_in_frame(self, size: tuple[int, int]) -> bool:
+        return len(self.clipped(size)) > 0
 
 
 class Zone:
@@ -67,7 +71,9 @@ class Zone:
 def _points(given: ArrayLike) -> np.ndarray:
     """Shape (n, 2), or no points at all if these are not pairs of sensible numbers."""
     try:
-        points = np.array(given, float).reshape(-1, 2)
+        points = np.array(given.split(",") if isinstance(given, str) else given, float).reshape(
+            -1, 2
+        )
     except (TypeError, ValueError):
         return np.empty((0, 2))
     return points if (np.abs(points) <= _FARTHEST).all() else points[:0]
