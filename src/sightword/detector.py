@@ -22,7 +22,7 @@ from sightword.io.images import ImageLike, read_image
 from sightword.io.model_file import read_model, write_model
 from sightword.io.text import plain_name
 from sightword.model import Model
-from sightword.model.migration import is_outdated, migrated
+from sightword.model.migration import opened
 from sightword.pipeline import find
 from sightword.presets import PRESETS
 from sightword.progress import Progress, silent
@@ -32,9 +32,9 @@ from sightword.refine.space import Locator
 from sightword.settings import FewShotSettings, Settings
 from sightword.teaching.lessons import Lesson
 from sightword.training.advice import summary
-from sightword.training.corrections import with_rejection
-from sightword.training.learn import extended, untaught, without_lessons
-from sightword.training.registration import registered
+from sightword.training.forgetting import merged, without_lessons
+from sightword.training.learn import extended, untaught
+from sightword.training.rejecting import with_backgrounds, with_rejection
 
 
 class Detector:
@@ -100,10 +100,18 @@ class Detector:
         return self
 
     def add(self, data: Dataset, *, progress: Progress = silent) -> Self:
-        """Learn more objects, or more views of known ones, without the earlier photos."""
+        """Learn more objects, or more views of known ones, without the earlier photos.
+
+        A photo with no boxes is a background, and what is reported in it becomes a rejection. Among
+        labelled photos, that goes only for the objects that those label.
+        """
         if self._model is None:
             return self.fit(data, progress=progress)
-        self._model = extended(self._model, _labelled(data), self.seed, progress)
+        model, rejects = self._model, isinstance(self.settings, FewShotSettings)
+        if _labelled(data, or_backgrounds=rejects).names:
+            model = extended(model, data, self.seed, progress)
+        backgrounds = [sample for sample in data if rejects and not sample.names]
+        self._model = with_backgrounds(model, backgrounds, data.names or model.names, progress)
         return self
 
     def remove(self, *names: str) -> Self:
@@ -122,15 +130,24 @@ class Detector:
             self._model = without_lessons(self.model, np.isin(known, ids), self.seed, progress)
         return self
 
-    def rename(self, old: str, new: str) -> Self:
-        """Give an object another name."""
+    def rename(
+        self, old: str, new: str, *, merge: bool = False, progress: Progress = silent
+    ) -> Self:
+        """Give an object another name. With ``merge``, that may be another object's, and the two
+        become one, with the lessons of both."""
         model = self.model
         _check_known(model, [old])
         if not isinstance(new, str) or not (new := plain_name(new)):
             raise SettingError("an object's name must be text that is not empty")
-        if new != old and new in model.names:
-            raise ModelError(f"an object is already named {new!r}")
-        self._model = model.renamed(old, new)
+        if new == old or new not in model.names:
+            self._model = model.renamed(old, new)
+        elif not merge:
+            raise ModelError(f"an object is already named {new!r}; merge the two if they are one")
+        elif isinstance(model.settings, FewShotSettings):
+            numbers = model.names.index(old), model.names.index(new)
+            self._model = merged(model, *numbers, self.seed, progress)
+        else:
+            raise SettingError("the paper preset cannot merge objects: train it again")
         self.settings = self._model.settings
         return self
 
@@ -214,10 +231,7 @@ class Detector:
             names = tuple(metadata["names"])
             if not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
                 raise ModelError("its objects' names are not distinct texts")
-            if outdated := is_outdated(arrays):
-                arrays, names = migrated(arrays, names, detector.settings.resolution)
-            model = Model.from_arrays(arrays, PRESETS[detector.preset], detector.settings, names)
-            detector._model = registered(model, range(len(names))) if outdated else model
+            detector._model = opened(arrays, PRESETS[detector.preset], detector.settings, names)
         except (KeyError, TypeError, ModelError, SettingError) as error:
             raise ModelError(f"{path}: the model is not valid: {error}") from error
         return detector
@@ -252,10 +266,10 @@ def _check_known(model: Model, names: Iterable[str]) -> None:
             raise ModelError(f"no object is named {name!r}; there are: {', '.join(model.names)}")
 
 
-def _labelled(data: Dataset) -> Dataset:
+def _labelled(data: Dataset, *, or_backgrounds: bool = False) -> Dataset:
     if not isinstance(data, Dataset):
         raise DataError(f"expected the result of load_dataset, not {type(data).__name__}")
-    if not data.names:
+    if not (data.names or (or_backgrounds and len(data))):
         where = f"{data[0].path.parent}: " if len(data) and data[0].path else ""
         raise DataError(f"{where}the data has no labelled objects")
     return data

@@ -21,20 +21,18 @@ from sightword.cli import teach
 from sightword.drawing import colour_of
 from sightword.errors import ModelError
 from sightword.io.model_file import read_model, write_model
-from sightword.model.migration import is_outdated
 
-FORMAT_3 = sorted(path.stem for path in FIXTURES.glob("*-v3.sightword"))
+WITH_LESSONS = sorted(path.stem for path in FIXTURES.glob("*-v?.sightword"))
 
 
-@pytest.mark.parametrize("name", ["default", "default-added", "accurate", "paper", *FORMAT_3])
+@pytest.mark.parametrize("name", ["default", "default-added", "accurate", "paper", *WITH_LESSONS])
 def test_detectors_give_the_recorded_results(name, request, tmp_path):
     path = FIXTURES / f"{name}.sightword"
     if name == "accurate":
         path = tmp_path / path.name
         write_model(path, "detector", *parts_of(name, request))
     detector = sightword.Detector.load(path)
-    if name in FORMAT_3:
-        assert not is_outdated(read_model(path, "detector")[1])
+    if name in WITH_LESSONS:
         assert detector.model.lessons.rejected.sum() == 1
     found = detector.detect(SCENE, min_score=0.2)
     recorded = json.loads((FIXTURES / f"{name}.json").read_text())
@@ -48,12 +46,12 @@ def test_detectors_give_the_recorded_results(name, request, tmp_path):
             assert boxes.iou(one.xyxy, np.array([old["xyxy"]])) > 0.85
 
 
-@pytest.mark.parametrize("name", ["default", "default-added"])
+@pytest.mark.parametrize("name", ["default", "default-added", "default-v3"])
 def test_an_old_model_is_saved_in_the_new_form_with_the_same_results(name, tmp_path):
     old = sightword.Detector.load(FIXTURES / f"{name}.sightword")
     old.save(tmp_path / "m")
     new = sightword.Detector.load(tmp_path / "m")
-    assert not is_outdated(read_model(tmp_path / "m", "detector")[1])
+    assert "region.priors" in read_model(tmp_path / "m", "detector")[1]
     assert new.info() == old.info()
     assert new.detect(SCENE, 0).to_dicts() == old.detect(SCENE, 0).to_dicts()
 

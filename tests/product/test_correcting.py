@@ -3,7 +3,7 @@
 import pytest
 from staging import ball, paste, table
 
-from sightword import Detector, SightwordError
+from sightword import Dataset, Detector, Sample, SightwordError
 
 
 def test_a_renamed_object_is_found_under_its_new_name(detector, unseen, tmp_path):
@@ -21,6 +21,29 @@ def test_a_bad_rename_changes_nothing(detector, names):
     with pytest.raises(SightwordError):
         detector.rename(*names)
     assert detector.names == before
+
+
+def test_a_typing_error_is_merged_with_its_object(one_shot, objects):
+    image, names = table(2), one_shot.names
+    box = paste(image, objects["book"], (300, 240), 0.8, 50)
+    one_shot.add(Dataset([Sample(image, ["boko", "book"], [box, box])]))
+    one_shot.rename("boko", "book", merge=True)
+    assert one_shot.names == names
+    assert [lesson.name for lesson in one_shot.lessons].count("book") == 2
+    assert one_shot.detect(image).counts() == {"book": 1}
+
+
+def test_a_background_stops_its_false_alarms_and_spares_a_true_copy(one_shot, objects, caplog):
+    impostor, background = objects["book"].copy(), table(1)
+    paste(impostor, ball("#3050d0"), (impostor.shape[1] / 2, impostor.shape[0] / 2), 0.6)
+    paste(background, impostor, (170, 240))
+    scene = background.copy()
+    paste(scene, objects["book"], (470, 240))
+    assert one_shot.detect(scene).counts() == {"book": 2}
+    one_shot.add(Dataset([Sample(background), Sample(scene)]))
+    (found,) = one_shot.detect(scene)
+    assert found.xyxy[0, 0] > 320 and "is no background" in caplog.text
+    assert one_shot.lessons[-1].kind == "rejection"
 
 
 def test_a_rejected_look_alike_stops_and_the_object_stays(one_shot, objects, tmp_path):

@@ -3,9 +3,10 @@
 import json
 
 import pytest
-from staging import ball, paste, strewn, table
+from staging import assert_finds, ball, paste, strewn, table
 
 from sightword import Dataset, Detector, Sample, SightwordError
+from sightword.demo.objects import generated_object
 
 
 def test_a_forgotten_rejection_leaves_the_model_as_it_was(one_shot, one_shot_path, objects, run):
@@ -23,13 +24,43 @@ def test_a_forgotten_rejection_leaves_the_model_as_it_was(one_shot, one_shot_pat
     assert json.loads(run("info", "model", "--json").out) == Detector.load(one_shot_path).info()
 
 
-def test_a_view_under_the_wrong_name_can_be_taken_back(one_shot, objects):
-    image, scene = table(2), strewn(objects, ["book", "sardines"], 3).image
-    box = paste(image, objects["sardines"], (300, 240))
-    known = one_shot.lessons
-    one_shot.add(Dataset([Sample(image, "book", box)]))
-    assert one_shot.forget(one_shot.lessons[-1].id).lessons == known
-    assert one_shot.detect(scene).counts() == {"book": 1, "sardines": 1}
+def shown(objects, name, taught_as, seed):
+    image = table(seed)
+    return Dataset([Sample(image, taught_as, paste(image, objects[name], (300, 240), 0.9, 30))])
+
+
+@pytest.mark.parametrize("name", ["book", "a typing error"])
+def test_a_wrong_lesson_that_is_saved_and_forgotten_leaves_no_trace(one_shot, objects, name, run):
+    scene = strewn(objects, ["book", "sardines", "mug"], 3).image
+    before = one_shot.info(), one_shot.detect(scene, 0).to_dicts()
+    one_shot.add(shown(objects, "sardines", name, 2)).save("model")
+    assert one_shot.detect(scene, 0).to_dicts() != before[1]
+    again = Detector.load("model").forget(one_shot.lessons[-1].id)
+    assert (again.info(), again.detect(scene, 0).to_dicts()) == before
+
+
+def test_later_views_outlast_an_earlier_one_and_can_be_forgotten_in_turn(one_shot, objects):
+    objects = {**objects, "back": generated_object(2)}
+    scene = strewn(objects, ["book", "back", "sardines"], 3).image
+    before = one_shot.detect(scene, 0).to_dicts()
+    one_shot.add(shown(objects, "sardines", "book", 2)).add(shown(objects, "back", "book", 4))
+    wrong, right = one_shot.lessons[-2:]
+    assert one_shot.forget(wrong.id).detect(scene).counts() == {"book": 2, "sardines": 1}
+    assert one_shot.forget(right.id).detect(scene, 0).to_dicts() == before
+
+
+def test_a_view_from_the_first_training_is_unlearned(objects):
+    samples = [*shown(objects, "duck", "duck", 1), *shown(objects, "mug", "duck", 2)]
+    detector = Detector(effort=0.3).fit(Dataset(samples))
+    scene = strewn(objects, ["duck", "mug"], 3)
+    assert detector.detect(scene.image).counts() == {"duck": 2}
+    found = detector.forget(detector.lessons[1].id).detect(scene.image, 0.2)
+    assert_finds(found, ["duck"], scene.xyxy[:1])
+
+
+def test_the_same_box_again_changes_nothing(one_shot, objects):
+    model = one_shot.add(shown(objects, "book", "book", 2)).model
+    assert one_shot.add(shown(objects, "book", "book", 2)).model is model
 
 
 def test_an_object_goes_with_its_last_view_and_a_wrong_id_changes_nothing(one_shot):

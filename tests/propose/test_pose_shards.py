@@ -36,10 +36,16 @@ def contents(voter, objects):
 @pytest.fixture
 def crowded(monkeypatch):
     monkeypatch.setattr(training, "_CROWDED", 1)
+    monkeypatch.setattr(training, "_SET", 1)
 
 
 def test_newcomers_join_a_shard_that_has_room():
     assert contents(*taught([0], [1])) == [[0, 1]]
+
+
+def test_only_a_whole_set_of_objects_starts_a_shard(monkeypatch):
+    monkeypatch.setattr(training, "_CROWDED", 1)
+    assert contents(*taught([0], [1], [2, 3, 4])) == [[0, 1], [2, 3, 4]]
 
 
 @pytest.mark.parametrize(

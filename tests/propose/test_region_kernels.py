@@ -13,7 +13,7 @@ from sightword.propose.region import trainer, votes
 from sightword.propose.region.network import Network, Reader
 from sightword.propose.region.targets import corrected, corrections
 from sightword.propose.region.trainer import Targets, Trainer
-from sightword.propose.region.whitening import Whitening, from_bytes
+from sightword.propose.region.whitening import STEP, Whitening
 
 
 def floats(rng, *shape):
@@ -62,7 +62,7 @@ def test_the_network(network, rng):
 
 def test_words_mean_the_same_on_raw_and_whitened_descriptors(network, targets):
     whitening, raw = Whitening(targets.descriptors, 0.4), targets.descriptors
-    white = from_bytes(whitening.to_bytes(raw), np.arange(len(raw)))
+    white = whitening.to_bytes(raw) * STEP
     rewritten = whitening.for_white(network.hidden)
     assert_allclose(whitening.for_raw(rewritten), network.hidden, atol=1e-3)
     expected = np.insert(raw, 0, 1, 1) @ network.hidden
@@ -70,14 +70,16 @@ def test_words_mean_the_same_on_raw_and_whitened_descriptors(network, targets):
 
 
 def test_gradients_match_finite_differences(network, targets, rng):
-    run = Trainer(network, 5, np.array([0, 2]), 3, Whitening(targets.descriptors, 0.4), 10, rng)
+    whitening = Whitening(targets.descriptors, 0.4)
+    run = Trainer(network, 5, np.array([0, 2]), 3, whitening, 10, rng)
+    old_units = whitening.for_white(network.hidden)
     for weights in run._weights[1:]:
         weights += floats(rng, *weights.shape) / 10
     small, rows = run.whitened(targets), np.arange(40)
-    inputs, objects = from_bytes(small.descriptors, rows).astype(float), small.objects[rows]
+    inputs, objects = small.descriptors[rows] * STEP, small.objects[rows]
 
     def loss(new_units, presence, own_box, shared_box):
-        units = np.insert((inputs @ np.hstack([run._old_units, new_units])).clip(0), 0, 1, 1)
+        units = np.insert((inputs @ np.hstack([old_units, new_units])).clip(0), 0, 1, 1)
         log_odds, shown = units @ presence, objects >= 0
         placed = np.einsum("nsw,nw->ns", (own_box + shared_box)[objects], units)
         misses = (placed - small.boxes[rows])[shown]

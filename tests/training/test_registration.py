@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from planting import bracket, model_of, packet, polygon, pose_at, view_of
 
-from sightword.model.model import ROUND
+from sightword.model.tables import ROUND
 from sightword.training.registration import _register
 
 

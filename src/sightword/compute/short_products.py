@@ -77,7 +77,7 @@ class ShortLinear(NamedTuple):
         if x.shape[1] < 2 * self.panels.shape[1]:
             raise ValueError(f"expected {2 * self.panels.shape[1]} columns, not {x.shape[1]}")
         out: np.ndarray = np.empty((len(x), len(self.bias)), dtype)
-        map_rows(self, x.reshape(-1), x.shape[1], len(x), out.reshape(-1))
+        map_rows(self, x.reshape(-1), (x.shape[1], 2), len(x), out.reshape(-1))
         return out
 
 
@@ -88,10 +88,13 @@ def aligned(array: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def map_rows(linear: ShortLinear, x: np.ndarray, stride: int, count: int, out: np.ndarray) -> None:
-    """Map ``count`` rows that start ``stride`` apart in flat ``x``, and may overlap."""
+def map_rows(
+    linear: ShortLinear, x: np.ndarray, strides: tuple[int, int], count: int, out: np.ndarray
+) -> None:
+    """Map ``count`` rows of flat ``x``, which may overlap. The ``strides`` lead from one row to the
+    next, and from one pair of its values to the next."""
     panels, width, last = linear.panels, len(linear.bias), count - 1
-    pairs = panels.shape[1]
+    pairs, (stride, step) = panels.shape[1], strides
     for block in range(0, count, _BLOCK):
         for panel in range(0, len(panels), 1 + _TWO_PANELS):
             other = min(panel + 1, len(panels) - 1)
@@ -101,12 +104,12 @@ def map_rows(linear: ShortLinear, x: np.ndarray, stride: int, count: int, out: n
                 s = t = (no_sums(), no_sums(), no_sums(), no_sums(), no_sums(), no_sums())
                 for k in range(pairs):
                     column = (
-                        load_one_pair(x, r0 * stride + 2 * k),
-                        load_one_pair(x, r1 * stride + 2 * k),
-                        load_one_pair(x, r2 * stride + 2 * k),
-                        load_one_pair(x, r3 * stride + 2 * k),
-                        load_one_pair(x, r4 * stride + 2 * k),
-                        load_one_pair(x, r5 * stride + 2 * k),
+                        load_one_pair(x, r0 * stride + step * k),
+                        load_one_pair(x, r1 * stride + step * k),
+                        load_one_pair(x, r2 * stride + step * k),
+                        load_one_pair(x, r3 * stride + step * k),
+                        load_one_pair(x, r4 * stride + step * k),
+                        load_one_pair(x, r5 * stride + step * k),
                     )
                     s = _added(column, load_pairs(panels, (panel * pairs + k) * 2 * WIDTH), s)
                     if _TWO_PANELS:

@@ -37,3 +37,10 @@ def spread_rows(groups: np.ndarray, most: int) -> np.ndarray:
     parts = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
     picks = [p[np.linspace(0, len(p) - 1, min(len(p), most)).round().astype(int)] for p in parts]
     return np.sort(np.concatenate(picks))
+
+
+def widened(array: np.ndarray, width: int) -> np.ndarray:
+    """With its last axis cut to this length, or filled up with zeros."""
+    out = np.zeros((*array.shape[:-1], width), array.dtype)
+    out[..., : array.shape[-1]] = array[..., :width]
+    return out

@@ -12,28 +12,44 @@ from sightword.measure.search import Search
 from sightword.measure.verification import verified
 from sightword.teaching.exemplars import Exemplars
 
-SAME_THING = 0.8
-"""The `resemblance` from which two pictures show one thing, and not just two that are alike."""
-
-_SAME_PLACE = 0.55
+_SAME_THING = 0.8  # the `resemblance` from which two pictures show one thing, not two alike
+_IDENTICAL = 0.97
+_DOUBT = 2  # what a rejection falls short of being identical counts so many times against it
+_SAME_PLACE = 0.65
 
 
 def measure_rejections(found: Hypotheses, search: Search) -> Hypotheses:
     """Adds ``rejected``, 1 or 0, if the model has any rejections."""
     model = search.model
-    rows = np.flatnonzero(np.isin(found.objects, model.lessons.objects[model.lessons.rejected]))
+    marked = np.flatnonzero(model.lessons.rejected)
+    rows = np.flatnonzero(np.isin(found.objects, model.lessons.objects[marked]))
     if not len(rows):
         return found
     own, rejected = found[rows], np.zeros(len(found))
-    blank = Hypotheses.of(own.objects, own.boxes)
-    choices = model.rejections[own.objects]
-    marks = compared(blank, search.pixels, model.exemplars, choices, colour=search.colour)
-    marks = marks[resemblance(marks) > SAME_THING]
+    posed = own[own.views >= 0]
+    blank, choices = Hypotheses.of(posed.objects, posed.boxes), model.rejections[posed.objects]
+    moved = compared(blank, search.pixels, model.exemplars, choices, colour=search.colour)
+    marks = Hypotheses.joined([moved, _where_marked(marked, own, search)])
+    if not len(marks):
+        return found
+    marks = marks[resemblance(marks) > _SAME_THING]
     # The rejection is found once, and then speaks for every row at its place.
     there = boxes.iou(own.boxes, model.exemplars.boxes(marks.views, marks.poses)) > _SAME_PLACE
-    closer = resemblance(marks) > resemblance(own)[:, None]
+    doubt = _DOUBT * (_IDENTICAL - resemblance(marks)).clip(0)
+    closer = resemblance(marks) - doubt > resemblance(own)[:, None]
     rejected[rows] = (there & closer & (own.objects[:, None] == marks.objects)).any(1)
     return found.with_evidence(rejected=rejected)
+
+
+def _where_marked(marked: np.ndarray, found: Hypotheses, search: Search) -> Hypotheses:
+    """A fixed camera sees a false alarm where it was marked, even if it has no edges to align."""
+    lessons = search.model.lessons
+    marked = marked[(boxes.iou(lessons.places[marked], found.boxes) > _SAME_PLACE).any(1)]
+    places = lessons.places[marked]
+    marks = replace(Hypotheses.of(lessons.objects[marked], places), views=marked)
+    marks.poses[:, 0, 0] = marks.poses[:, 1, 1] = boxes.sides(places)
+    marks.poses[:, :, 2] = boxes.centres(places)
+    return verified(marks, search.pixels, search.model.exemplars, colour=search.colour)
 
 
 def compared(
@@ -46,6 +62,6 @@ def compared(
 
 
 def resemblance(found: Hypotheses) -> np.ndarray:
-    """Nearly 1 where the image shows the view itself: its edges, its pixels and its colour."""
-    edges, residual, hue_gap = (found.evidence[n] for n in ("edges", "residual", "hue_gap"))
-    return np.minimum(edges / 0.8, 1) - 0.5 * residual - hue_gap
+    """Nearly 1 where the image shows the view itself: its colour, and its edges or its pixels."""
+    edges, residual, hue_gap = map(found.column, ("edges", "residual", "hue_gap"))
+    return np.maximum(np.minimum(edges / 0.8, 1), 1 - residual) - 0.5 * residual - hue_gap

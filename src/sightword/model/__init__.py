@@ -1,5 +1,6 @@
 """What a detector has learned."""
 
-from sightword.model.model import Calibration, Model
+from sightword.model.model import Model
+from sightword.model.tables import Calibration
 
 __all__ = ["Calibration", "Model"]

@@ -1,7 +1,8 @@
-"""Rewriting the arrays of a few-shot model of format 1 or 2 as today's.
+"""Opening a model of any format, by rewriting its arrays as today's.
 
-Those kept a small template of every view, and a thumbnail of up to twelve for each object, which
-become its lessons. A rejection was an object of its own, named with a NUL before its object's name.
+Formats 1 and 2 kept a small template of every view, and a thumbnail of up to twelve for each
+object, which become its lessons. A rejection was an object of its own, named with a NUL before its
+object's name. Format 3 lacks only the region voter's priors.
 """
 
 from collections.abc import Mapping
@@ -13,12 +14,16 @@ import numpy as np
 from sightword import boxes
 from sightword.errors import ModelError
 from sightword.io.model_file import checked, prefixed, section
-from sightword.model.model import Calibration, Registration
+from sightword.model.model import Model
+from sightword.model.tables import Calibration, Registration
+from sightword.presets import Preset
 from sightword.propose.pose.shard import BACKGROUND
 from sightword.propose.pose.voter import SECTIONS
+from sightword.settings import Settings
 from sightword.teaching.exemplars import N_HULL, SIDE, Exemplars, template_of
 from sightword.teaching.lessons import Lessons
 from sightword.teaching.views import View
+from sightword.training.registration import registered
 
 _THUMBNAIL = 96
 _ANY_SIDE = 1e5  # the largest side of an object that was taught from a portrait
@@ -27,14 +32,17 @@ _MARK = "\0"
 Arrays = dict[str, np.ndarray]
 
 
-def is_outdated(arrays: Arrays) -> bool:
-    return "album.objects" in arrays
+def opened(arrays: Arrays, preset: Preset, settings: Settings, names: tuple[str, ...]) -> Model:
+    if unregistered := "album.objects" in arrays:
+        arrays, names = _with_lessons(arrays, names, settings.resolution)
+    equal = {"region.priors": np.ones(len(names)) / max(len(names), 1)}
+    model = Model.from_arrays(equal | arrays, preset, settings, names)
+    return registered(model, range(len(names))) if unregistered else model
 
 
-def migrated(
+def _with_lessons(
     arrays: Arrays, names: tuple[str, ...], resolution: int
 ) -> tuple[Arrays, tuple[str, ...]]:
-    """Its views are not yet registered."""
     real = np.array([not name.startswith(_MARK) for name in names], bool)
     kept = tuple(name for name in names if not name.startswith(_MARK))
     if not all(name.removeprefix(_MARK) in kept for name in names):

@@ -10,9 +10,10 @@ from typing import cast
 import numpy as np
 
 from sightword import boxes
-from sightword.compute.table import Table, new_numbers, spread_rows
+from sightword.compute.table import new_numbers, spread_rows
 from sightword.errors import ModelError
-from sightword.io.model_file import checked, prefixed, section
+from sightword.io.model_file import prefixed, section
+from sightword.model.tables import Calibration, Checkpoints, Registration
 from sightword.plan.lighting import TaughtLight
 from sightword.plan.windows import TaughtSizes
 from sightword.presets import Preset
@@ -26,80 +27,10 @@ from sightword.teaching.exemplars import Exemplars
 from sightword.teaching.lessons import Lessons
 from sightword.teaching.views import View
 
-UNKNOWN = -1.0
-ROUND = 0
-MOST_LOOK_ALIKES = 3
 _FAIRLY_RIGID = 0.65  # what a single view is taken to be
 # A region is compared with this many views of its object: fewer, the better they fit each other.
 _RIGIDITIES, _MOST_ALIGNED = (0.45, 0.8), (10, 3)
 _ANY_SPREAD = 0.25  # of sizes, in octaves, where teaching showed none
-
-
-@dataclass(frozen=True, eq=False)
-class Calibration(Table):
-    """One row per object.
-
-    Attributes
-    ----------
-    rigidity : how well its views' edges fit each other; `UNKNOWN` for a single view.
-    found, real : the share of copies found, and whether those were in real photos left out.
-    rivals : the object that it was often taken for, or -1.
-    look_alikes : shape (n, `MOST_LOOK_ALIKES`); objects whose views fit on its own, then -1s.
-    """
-
-    rigidity: np.ndarray
-    found: np.ndarray
-    real: np.ndarray
-    rivals: np.ndarray
-    look_alikes: np.ndarray
-
-    @classmethod
-    def blank(cls, count: int) -> Calibration:
-        unknown = np.full(count, UNKNOWN)
-        rivals, alike = np.full(count, -1), np.full((count, MOST_LOOK_ALIKES), -1)
-        return cls(unknown, np.zeros(count), np.zeros(count, bool), rivals, alike)
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray], count: int) -> Calibration:
-        return cls(
-            checked(arrays, "rigidity", float, (count,), UNKNOWN, 1),
-            checked(arrays, "found", float, (count,), 0, 1),
-            checked(arrays, "real", bool, (count,)),
-            checked(arrays, "rivals", np.int64, (count,), -1, count - 1),
-            checked(arrays, "look_alikes", np.int64, (count, MOST_LOOK_ALIKES), -1, count - 1),
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class Registration(Table):
-    """One row per lesson: how it lies in relation to its object's first view of that side.
-
-    Attributes
-    ----------
-    references, transforms : that view's row, and the homography from its units to this one's.
-    symmetries, pivots : of a reference, how many turns look the same (`ROUND` for all), and about
-        which point.
-    """
-
-    references: np.ndarray
-    transforms: np.ndarray
-    symmetries: np.ndarray
-    pivots: np.ndarray
-
-    @classmethod
-    def apart(cls, rows: np.ndarray) -> Registration:
-        """Each of these lessons is its own reference."""
-        same = np.tile(np.eye(3, dtype=np.float32), (len(rows), 1, 1))
-        return cls(rows, same, np.ones(len(rows), np.int64), np.zeros((len(rows), 2), np.float32))
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray], count: int) -> Registration:
-        return cls(
-            checked(arrays, "references", np.int64, (count,), 0, count - 1),
-            checked(arrays, "transforms", np.float32, (count, 3, 3), -1e4, 1e4),
-            checked(arrays, "symmetries", np.int64, (count,), 0, 360),
-            checked(arrays, "pivots", np.float32, (count, 2), -1e4, 1e4),
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +49,7 @@ class Model:
     exemplars: Exemplars
     registration: Registration
     calibration: Calibration
+    checkpoints: Checkpoints
 
     @classmethod
     def empty(cls, preset: Preset, settings: Settings, **proposers: Proposer) -> Model:
@@ -126,6 +58,7 @@ class Model:
             Exemplars.of([]),
             Registration.apart(np.arange(0)),
             Calibration.blank(0),
+            Checkpoints.none(),
         )
         return cls(preset, settings, (), proposers, *nothing)
 
@@ -165,6 +98,7 @@ class Model:
                 rivals=numbers[calibration.rivals],
                 look_alikes=numbers[calibration.look_alikes],
             ),
+            checkpoints=self.checkpoints.keeping(kept),
         )
 
     def renamed(self, old: str, new: str) -> Model:
@@ -180,10 +114,18 @@ class Model:
         apart = Registration.apart(len(self.lessons) + np.arange(len(lessons)))
         return replace(
             self,
-            lessons=Lessons.joined([self.lessons, lessons]),
+            lessons=self.lessons.followed_by(lessons),
             exemplars=Exemplars.joined([self.exemplars, Exemplars.of(views, lessons.places)]),
             registration=Registration.joined([self.registration, apart]),
         )
+
+    def with_names(self, names: tuple[str, ...]) -> Model:
+        """These names, of which the first are its own. The others are not yet rated."""
+        blank = Calibration.blank(len(names) - len(self.names))
+        return replace(self, names=names, calibration=Calibration.joined([self.calibration, blank]))
+
+    def with_proposers(self, **proposers: Proposer) -> Model:
+        return replace(self, proposers={**self.proposers, **proposers})
 
     def fine_edges(self, row: int) -> tuple[np.ndarray, float]:
         """A lesson's finer edge points, and their pitch."""
@@ -260,6 +202,8 @@ class Model:
             arrays |= prefixed("exemplars", self.exemplars.to_arrays())
             arrays |= prefixed("registration", self.registration.columns())
             arrays |= prefixed("calibration", self.calibration.columns())
+        if len(self.checkpoints):
+            arrays |= prefixed("checkpoints", self.checkpoints.columns())
         return arrays
 
     @classmethod
@@ -287,9 +231,9 @@ class Model:
         exemplars = Exemplars.from_arrays(section("exemplars", arrays), lessons.objects)
         calibration = Calibration.from_arrays(section("calibration", arrays), len(names))
         registration = Registration.from_arrays(section("registration", arrays), len(lessons))
-        return cls(
-            preset, settings, names, proposers, lessons, exemplars, registration, calibration
-        )
+        checkpoints = Checkpoints.from_arrays(section("checkpoints", arrays), len(lessons))
+        tables = lessons, exemplars, registration, calibration, checkpoints
+        return cls(preset, settings, names, proposers, *tables)
 
 
 def _by_object(rows: np.ndarray, objects: np.ndarray, count: int) -> list[np.ndarray]:

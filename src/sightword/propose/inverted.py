@@ -76,7 +76,7 @@ def _nearest_words(words: ShortLinear, queries: np.ndarray, k: int) -> np.ndarra
     sums = np.empty(_BLOCK * width, np.float32)
     for first in range(0, len(queries), _BLOCK):
         block = queries[first : first + _BLOCK]
-        map_rows(words, block.reshape(-1), block.shape[1], len(block), sums)
+        map_rows(words, block.reshape(-1), (block.shape[1], 2), len(block), sums)
         for row in range(len(block)):
             keep_largest(sums, row * width, width, best, where, first + row)
     return where

@@ -6,7 +6,7 @@ from sightword.compute.jit import kernel
 from sightword.features.packed import Packed
 from sightword.measure.edge_fit import AFFINE, PERSPECTIVE, RIGID, SHIFT, fit_once, step_of
 from sightword.model import Model
-from sightword.model.model import ROUND
+from sightword.model.tables import ROUND
 from sightword.teaching.edges import ON_OUTLINE
 
 _NEARLY_RIGID = 0.12  # of stretch, up to which a part is tried as lying square to the camera

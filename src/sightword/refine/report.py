@@ -8,7 +8,7 @@ from sightword.detections import Detections
 from sightword.features.packed import Packed, top_level
 from sightword.hypotheses import Hypotheses
 from sightword.model import Model
-from sightword.model.model import ROUND
+from sightword.model.tables import ROUND
 from sightword.refine.exact import exact_pose, fit_of
 from sightword.refine.flow import flowed_pose
 from sightword.teaching.canvas import mapped

@@ -26,7 +26,7 @@ def edge_points(view: View, zoom: float, count: int) -> np.ndarray:
     rgb, mask, zooms = _on_backdrop(view, zoom)
     smooth = cv2.GaussianBlur(rgb.astype(np.float32), (0, 0), 0.6)
     dx, dy = (cv2.Sobel(smooth, -1, *order, scale=1 / 4) for order in ((1, 0), (0, 1)))
-    xx, xy, yy = (dx * dx).sum(2), (dx * dy).sum(2), (dy * dy).sum(2)
+    xx, xy, yy = (cv2.transform(a, np.ones((1, 3))) for a in (dx * dx, dx * dy, dy * dy))
     angles, strength = np.arctan2(2 * xy, xx - yy) / 2, np.sqrt(np.hypot(xx - yy, 2 * xy))
     solid = (mask > 127).view(np.uint8)
     depth = _distance_inside(solid) - _distance_inside(1 - solid)
@@ -50,7 +50,7 @@ def edge_points(view: View, zoom: float, count: int) -> np.ndarray:
     doubled = np.column_stack([np.cos(2 * angles[y, x]), np.sin(2 * angles[y, x])])
     worth /= np.sqrt(1.02 + doubled @ np.average(doubled[ridge], 0, here[ridge]))
     rows = np.flatnonzero(ridge)[
-        _spread(np.hstack([points, _TURN * doubled])[ridge], worth[ridge], count)
+        _spread(np.hstack([points, _TURN * doubled])[ridge].T.copy(), worth[ridge], count)
     ]
     points, normals = points[rows], normals[rows]
     inwards = _read(depth, points + normals) > _read(depth, points - normals)
@@ -89,13 +89,15 @@ def _read(image: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 @kernel
 def _spread(points: np.ndarray, worth: np.ndarray, count: int) -> np.ndarray:
-    """Each next row has the most worth times distance from those before it. Few rows repeat."""
-    rows, nearest = np.empty(count, np.int64), np.full(len(points), 1e3, np.float32)
+    """Each next column of shape (4, n) has the most worth times distance from those before it. Few
+    columns repeat."""
+    rows, (a, b, c, d) = np.empty(count, np.int64), (points[0], points[1], points[2], points[3])
+    gains = np.float32(1e3) * worth
     for i in range(count):
-        rows[i] = rows[i - len(points)] if i >= len(points) else np.argmax(nearest * worth)
-        for j in range(len(points)):
-            gap = 0.0
-            for k in range(points.shape[1]):
-                gap += (points[j, k] - points[rows[i], k]) ** 2
-            nearest[j] = min(nearest[j], np.sqrt(gap))
+        row = rows[i] = rows[i - len(worth)] if i >= len(worth) else np.argmax(gains)
+        a0, b0, c0, d0 = a[row], b[row], c[row], d[row]
+        for j in range(len(gains)):
+            gap = (a[j] - a0) ** 2 + (b[j] - b0) ** 2 + (c[j] - c0) ** 2 + (d[j] - d0) ** 2
+            gain = np.sqrt(gap) * worth[j]
+            gains[j] = gain if gain < gains[j] else gains[j]
     return rows

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
@@ -92,6 +92,15 @@ class Lessons(Table):
     @classmethod
     def none(cls) -> Lessons:
         return cls.of([], np.zeros((1, 1, 3), np.uint8), np.zeros((0, 4)))
+
+    def followed_by(self, later: Lessons) -> Lessons:
+        """Objects are numbered again when one is removed, so a later id may have to give way."""
+        ids, taken = later.ids.copy(), set(self.ids.tolist())
+        for row in range(len(ids)):
+            while ids[row] in taken:
+                ids[row] += 1
+            taken.add(ids[row])
+        return Lessons.joined([self, replace(later, ids=ids)])
 
     def id_of(self, row: int) -> str:
         return f"{self.ids[row]:012x}"

@@ -18,12 +18,14 @@ SIDE = 320
 SMALLEST, LARGEST = (24, 104)
 """Objects are learned with the root of their area in this range; the pyramid covers the rest."""
 
-_GROUNDS = 48
-_SHELVES = 0.12
+_GROUNDS = 16, 48  # the fewest and the most
+_SCENES_PER_GROUND = 12
+_SHELVES, _OTHERS = 0.12, 0.4  # shares of the scenes, and of the objects in them
 
 
 class Composer:
-    """Composes scenes. Objects in ``focus`` appear most; the other views are mostly negatives."""
+    """Composes about so many ``scenes``. Objects in ``focus`` appear most; the other views are
+    mostly negatives."""
 
     def __init__(
         self,
@@ -33,6 +35,7 @@ class Composer:
         seed: int,
         *,
         colour: bool,
+        scenes: int = 0,
     ) -> None:
         self._photos, self._seed, self._colour = photos, seed, colour
         self._views: dict[int, list[View]] = {}
@@ -48,9 +51,14 @@ class Composer:
         rng = np.random.default_rng(seed)
         shown = [views[i] for i in rng.permutation(len(views))[:64]]
         palette = np.concatenate([rng.choice(v.rgb[v.mask > 127], 64) for v in shown])
-        grounds = stream(lambda r: draw_clutter(SIDE, palette, r), rng.spawn(_GROUNDS))
-        self.grounds = list(grounds)
+        seeds = rng.spawn(np.clip(scenes // _SCENES_PER_GROUND, *_GROUNDS))
+        self.grounds = list(stream(lambda r: draw_clutter(SIDE, palette, r), seeds))
         self._layers = {id(photo): [_opaque(layer) for layer in photo.layers] for photo in photos}
+
+    @property
+    def focus_share(self) -> float:
+        """The share of the pasted objects that each one in focus makes up."""
+        return (1 - _OTHERS * bool(self._others)) / len(self._focus)
 
     def focused(self, focus: Sequence[int]) -> "Composer":
         """A composer of other scenes, in which these objects appear most."""
@@ -89,7 +97,7 @@ class Composer:
         return recoloured(ground, rng) if rng.random() < 0.5 else ground
 
     def _view(self, rng: np.random.Generator) -> View:
-        numbers = self._others if self._others and rng.random() < 0.4 else self._focus
+        numbers = self._others if self._others and rng.random() < _OTHERS else self._focus
         return pick(self._views[pick(numbers, rng)], rng)
 
     def _lay_photo(self, canvas: Canvas, rng: np.random.Generator, gentle: bool) -> None:

@@ -70,8 +70,9 @@ class View:
     @cached_property
     def hull(self) -> np.ndarray:
         """The object's convex outline, stretched to touch its box: float32, shape (n, 2)."""
-        solid = cv2.findNonZero((self.mask > 127).astype(np.uint8))
-        points = cv2.convexHull(solid).reshape(-1, 2).astype(np.float32)
+        solid = (self.mask > 127).view(np.uint8)
+        rims = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+        points = cv2.convexHull(np.concatenate(rims)).reshape(-1, 2).astype(np.float32)
         low, span = points.min(0), np.ptp(points, axis=0)
         if span.min() < 1:
             return boxes.corners(self.box)
@@ -99,7 +100,7 @@ class View:
     @cached_property
     def layers(self) -> list[np.ndarray]:
         """RGBA at every halving, to shrink from without aliasing."""
-        return halvings(np.dstack([self.rgb, self.mask]))
+        return halvings(cv2.merge([*cv2.split(self.rgb), self.mask]))
 
 
 def halvings(image: np.ndarray) -> list[np.ndarray]:

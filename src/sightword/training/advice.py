@@ -6,7 +6,7 @@ import numpy as np
 
 from sightword import boxes
 from sightword.model import Model
-from sightword.model.model import ROUND
+from sightword.model.tables import ROUND
 from sightword.plan.windows import TINY
 from sightword.settings import FewShotSettings, HoughSettings
 

@@ -90,8 +90,15 @@ def outcomes(model: Model, trials: Iterable[Trial]) -> Iterator[np.ndarray]:
     return stream(attempt, trials)
 
 
-def rated(calibration: Calibration, results: Iterable[np.ndarray], *, real: bool) -> Calibration:
-    """Note how the objects in these `outcomes` did."""
+def rated(
+    calibration: Calibration,
+    results: Iterable[np.ndarray],
+    *,
+    real: bool,
+    earlier: np.ndarray | None = None,
+) -> Calibration:
+    """Note how the objects in these `outcomes` did. A rating that came from real photos still
+    counts, for as many copies as its object had ``earlier`` views."""
     true, reported = np.concatenate([np.zeros((0, 2), int), *results]).T
     found, rivals = calibration.found.copy(), calibration.rivals.copy()
     from_photos = calibration.real.copy()
@@ -99,6 +106,8 @@ def rated(calibration: Calibration, results: Iterable[np.ndarray], *, real: bool
         answers = reported[true == number]
         wrong = answers[(answers >= 0) & (answers != number)]
         rival, times = Counter([-1, *wrong]).most_common(1)[0]
-        found[number], from_photos[number] = (answers == number).mean(), real
-        rivals[number] = rival if times >= _OFTEN * len(answers) else -1
+        old = 0 if earlier is None else earlier[number] * from_photos[number]
+        found[number] = ((answers == number).sum() + old * found[number]) / (len(answers) + old)
+        from_photos[number] = real
+        rivals[number] = rival if times >= _OFTEN * (len(answers) + old) else -1
     return replace(calibration, found=found, real=from_photos, rivals=rivals)

@@ -16,7 +16,7 @@ from sightword.hypotheses import Hypotheses
 from sightword.measure.edge_fit import SHIFT, fit_once, point_agreements, step_of
 from sightword.measure.rejections import compared
 from sightword.model import Model
-from sightword.model.model import MOST_LOOK_ALIKES, ROUND, UNKNOWN, Registration
+from sightword.model.tables import MOST_LOOK_ALIKES, ROUND, UNKNOWN, Registration
 from sightword.refine.exact import exact_pose
 from sightword.refine.report import turn_about
 from sightword.teaching.edges import BLUE, ON_OUTLINE, RED

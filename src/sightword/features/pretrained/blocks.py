@@ -103,7 +103,7 @@ def _band(
             at = (coming + reach) % side * length
             if 0 <= coming < len(x):
                 source = x[coming].reshape(-1)
-                map_rows(expand, source, x.shape[2], columns, recent[at + reach * wide :])
+                map_rows(expand, source, (x.shape[2], 2), columns, recent[at + reach * wide :])
             elif coming >= len(x):
                 recent[at : at + length] = 0
             coming += 1
@@ -112,7 +112,7 @@ def _band(
                 taps[down * side + right] = (y * stride + down) % side * length + right * wide
         _filter_row(recent, taps, filters, across, filtered)
         row = out[y].reshape(-1)
-        map_rows(project, filtered, wide, across, row)
+        map_rows(project, filtered, (wide, 2), across, row)
         if residual:
             for at in range(0, len(row), WIDTH):
                 store(row, at, add(load(row, at), load(x, y * len(row) + at)))

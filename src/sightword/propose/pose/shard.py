@@ -88,7 +88,7 @@ class Shard:
         added = Entries(codes.astype(np.int8), patches.frames, views, np.full_like(views, -1))
         every, vocabulary = Entries.joined([self.entries, added]), self.vocabulary
         size = min(len(every), int(2 * np.sqrt(len(every))), _MOST_WORDS)
-        if size > 1.3 * len(vocabulary) or len(views) > 0.1 * len(every):
+        if size > 1.3 * len(vocabulary) or len(views) > 0.4 * len(every):
             sample = every.descriptors[rng.permutation(len(every))[: 30 * size]] * _BYTE
             vocabulary = Vocabulary.refined(
                 sample[:size], sample, spherical=False, iterations=6

@@ -18,6 +18,7 @@ from sightword.teaching.photos import Photo
 from sightword.teaching.views import View
 
 _CROWDED = 60_000  # patches, among which a newcomer's few nearest neighbours would be lost
+_SET = 3  # objects
 _BUDGET = 300_000  # patches; past it the search outgrows the caches
 _FEWEST_PATCHES, _MOST_PATCHES = 500, 20_000  # of one object
 _PATCHES_PER_TILT = 650  # about what a view gives, upright or at each tilt
@@ -36,11 +37,14 @@ def train_poses(
 ) -> PoseVoter:
     """``objects`` has every lesson's object, and ``views`` are the last of those lessons.
 
-    An object's views stay in one shard. Newcomers to a crowded one start another.
+    An object's views stay in one shard. A whole set of new objects brings its own background, and
+    starts another shard if the first is crowded. A smaller change adds nothing but its own patches,
+    so it costs little time, and can be taken back.
     """
     shards, first = list(known.shards), len(objects) - len(views)
     sizes = [len(shard.entries) for shard in shards]
-    if len(shards) < len(SECTIONS) and min(sizes, default=_CROWDED) >= _CROWDED:
+    is_set = len(np.setdiff1d(objects[first:], objects[:first])) >= _SET
+    if not shards or (is_set and len(shards) < len(SECTIONS) and min(sizes) >= _CROWDED):
         shards.append(Shard.empty())
         sizes.append(0)
     homes = np.full(objects.max() + 1, np.argmin(sizes))
@@ -56,7 +60,8 @@ def train_poses(
         described = stream(lambda task: _thinned(*task, colour=known.colour), tasks)
         parts = list(tracked(described, "Learning views", len(rows), progress))
         have = int((shard.entries.views == BACKGROUND).sum())
-        room = min(_NEW_BACKGROUND, max(_MOST_BACKGROUND - have, 0)) if photos or not have else 0
+        room = np.clip(_MOST_BACKGROUND - have, 0, _NEW_BACKGROUND)
+        room *= not have or (is_set and bool(photos))
         parts.append(_background(photos, grounds, room, rng, colour=known.colour))
         owners = np.repeat([*rows, BACKGROUND], [len(part.frames) for part in parts])
         shards[number] = shard.with_more(joined(parts), owners, rng)

@@ -10,6 +10,7 @@ import numpy as np
 from sightword.compute.jit import kernel
 from sightword.compute.products import LOWEST
 from sightword.compute.short_products import MOST, ShortLinear
+from sightword.compute.table import widened
 from sightword.features.maps import Scales
 from sightword.io.model_file import checked
 
@@ -52,6 +53,22 @@ class Network:
         presence[0, len(self.placement) :] = RARE
         placement = np.pad(self.placement, ((0, objects), (0, 0), (0, units)))
         return Network(np.pad(self.hidden, ((0, 0), (0, units))), presence, placement)
+
+    def heads(self, objects: np.ndarray) -> np.ndarray:
+        """All that is these objects' own: shape (n, 5, 1 + units)."""
+        return np.hstack([self.presence.T[objects, None], self.placement[objects]])
+
+    def with_heads(self, objects: np.ndarray, heads: np.ndarray) -> Network:
+        presence, placement = self.presence.copy(), self.placement.copy()
+        heads = widened(heads, len(presence))
+        presence.T[objects], placement[objects] = heads[:, 0], heads[:, 1:]
+        return Network(self.hidden, presence, placement)
+
+    def shifted(self, log_odds: np.ndarray) -> Network:
+        """With this much added to each object's log-odds."""
+        presence = self.presence.copy()
+        presence[0, : len(log_odds)] += log_odds
+        return Network(self.hidden, presence, self.placement)
 
     def keeping(self, objects: np.ndarray) -> Network:
         """Only these objects, and only the units that they read."""

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sightword.compute.byte_products import columns_times, rounded, rows_times
 from sightword.compute.jit import kernel
 from sightword.compute.products import multiply
 from sightword.compute.table import Table
 from sightword.progress import Progress, tracked
 from sightword.propose.region.network import Network, place
-from sightword.propose.region.whitening import Whitening, from_bytes
+from sightword.propose.region.whitening import STEP, Whitening
 
 _BATCH = 256
 _RATE = 4e-3
@@ -47,7 +48,8 @@ class Trainer:
         self._taught, self._whitening, self._rng = taught, whitening, rng
         self._columns = np.full(n_objects + 1, -1)  # the last is for "none"
         self._columns[taught] = np.arange(len(taught))
-        self._old_units = whitening.for_white(known.hidden)
+        self._n_old = known.n_units
+        self._old_units = rounded(np.ascontiguousarray(whitening.for_white(known.hidden)), STEP)
         inputs = len(known.hidden)
         self._new_units = rng.normal(0, inputs**-0.5, (inputs, new_units)).astype(np.float32)
         self._presence = np.ascontiguousarray(self._base.presence[:, taught])
@@ -74,50 +76,45 @@ class Trainer:
                 own = np.float32(rate * (_OWN_BOX_RATE if weights is self._own_box else 1))
                 _adamw(weights.reshape(-1), gradient.reshape(-1), *moments, own, _DECAY, self._step)
         hidden, presence, placement = (a.copy() for a in self._base.to_arrays().values())
-        hidden[:, self._old_units.shape[1] :] = self._whitening.for_raw(self._new_units)
+        hidden[:, self._n_old :] = self._whitening.for_raw(self._new_units)
         presence[:, self._taught] = self._presence
         placement[self._taught] = self._own_box + self._shared_box
         return Network(hidden, presence, placement)
 
     def _gradients(self, targets: Targets, rows: np.ndarray) -> tuple[np.ndarray, ...]:
-        inputs = from_bytes(targets.descriptors, rows)
-        units = _rectified(
-            *(
-                np.ascontiguousarray(multiply(inputs, part))
-                for part in (self._old_units, self._new_units)
-            )
-        )
+        layers = self._old_units, rounded(self._new_units, STEP)
+        old, new = (rows_times(targets.descriptors, rows, layer) for layer in layers)
+        units = _rectified(old, new, self._n_old, self._new_units.shape[1])
         shown = np.flatnonzero(targets.objects[rows] >= 0)
         objects = targets.objects[rows[shown]]
         errors = 1 / (1 + np.exp(-multiply(units, self._presence).clip(-20, 20)))
         errors[shown, objects] -= targets.sureness[rows[shown]]
-        back = np.ascontiguousarray(multiply(errors, self._presence.T))
+        back = np.ascontiguousarray(multiply(errors, self._presence[1 + self._n_old :].T))
 
         placement = self._own_box + self._shared_box
         misses = _box_misses(units, shown, objects, placement, targets.boxes[rows[shown]])
         box = _spread_misses(units, shown, objects, misses, placement, back)
-        back = _through_rectifier(back, units, 1 + self._old_units.shape[1])
-        hidden = multiply(inputs, back, transposed=True)
+        _through_rectifier(back, units)
+        hidden = columns_times(targets.descriptors, rows, rounded(back, STEP))[:, : back.shape[1]]
         return hidden, multiply(units, errors, transposed=True), box, box.sum(0)
 
 
 @kernel
-def _through_rectifier(back: np.ndarray, units: np.ndarray, first: int) -> np.ndarray:
-    out = np.empty((len(back), back.shape[1] - first), np.float32)
-    for i in range(len(out)):
-        slopes, activity = back[i, first:], units[i, first:]
+def _through_rectifier(back: np.ndarray, units: np.ndarray) -> None:
+    """In place. ``back`` has the slopes of the last units."""
+    for i in range(len(back)):
+        slopes, activity = back[i], units[i, units.shape[1] - back.shape[1] :]
         for k in range(len(slopes)):
-            out[i, k] = slopes[k] if activity[k] > 0 else np.float32(0)
-    return out
+            slopes[k] = slopes[k] if activity[k] > 0 else np.float32(0)
 
 
 @kernel
-def _rectified(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+def _rectified(old: np.ndarray, new: np.ndarray, n_old: int, n_new: int) -> np.ndarray:
     """A column of ones for the bias, then the units."""
-    out = np.empty((len(old), 1 + old.shape[1] + new.shape[1]), np.float32)
+    out = np.empty((len(old), 1 + n_old + n_new), np.float32)
     for i in range(len(out)):
         out[i, 0] = 1
-        for sums, part in ((old[i], out[i, 1:]), (new[i], out[i, 1 + old.shape[1] :])):
+        for sums, part in ((old[i, :n_old], out[i, 1:]), (new[i, :n_new], out[i, 1 + n_old :])):
             for k in range(len(sums)):
                 part[k] = max(sums[k], np.float32(0))
     return out
@@ -144,14 +141,16 @@ def _spread_misses(
     placement: np.ndarray,
     back: np.ndarray,
 ) -> np.ndarray:
-    """The gradient of the placement weights; that of the units is added to ``back``."""
-    gradient = np.zeros_like(placement)
+    """The gradient of the placement weights; that of the last units is added to ``back``."""
+    gradient, first = np.zeros_like(placement), units.shape[1] - back.shape[1]
     for i, row in enumerate(rows):
         for side in range(4):
             weights, out = placement[objects[i], side], gradient[objects[i], side]
             miss = misses[i, side]
             for k in range(len(weights)):
                 out[k] += miss * units[row, k]
+            weights = weights[first:]
+            for k in range(len(weights)):
                 back[row, k] += miss * weights[k]
     return gradient
 

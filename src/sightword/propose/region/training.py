@@ -19,7 +19,7 @@ from sightword.teaching.scenes import SIDE, Composer
 _FIRST_SHARE = 0.3  # of the scenes and steps, before mistakes are collected
 _MOST_AT_ONCE = 128
 _SAMPLE = 40  # scenes that whitening is fitted to
-_UNITS_PER_ADDED, _MOST_UNITS = 32, 640
+_UNITS_PER_ADDED, _MOST_GROWTH = 4, 2
 
 
 def train_regions(
@@ -36,14 +36,22 @@ def train_regions(
     A step costs more with every object in it, so many objects are taught in rounds, of which the
     first makes the units.
     """
-    rounds = np.array_split(taught, -(-len(taught) // _MOST_AT_ONCE))
+    rounds, n_known = np.array_split(taught, -(-len(taught) // _MOST_AT_ONCE)), len(known.priors)
     for i, part in enumerate(rounds):
-        units = 0 if i else _new_units(known.cells.n_units, len(taught), n_objects)
+        units = 0 if i else _new_units(known.cells.n_units, n_objects - n_known, n_objects)
         scenes = composer.focused(part.tolist())
-        known = _train_round(
-            known, scenes, part, n_objects, units, n_scenes // len(rounds), rng, progress
-        )
+        priors = np.append(known.priors, np.ones(n_objects - len(known.priors)))
+        priors[part[part >= n_known]] = scenes.focus_share
+        # A known object is more common in these scenes than it was taught to expect.
+        shift = np.isin(np.arange(n_known), part) * np.log(scenes.focus_share / priors[:n_known])
+        count, known = n_scenes // len(rounds), _shifted(replace(known, priors=priors), shift)
+        known = _train_round(known, scenes, part, n_objects, units, count, rng, progress)
+        known = _shifted(known, -shift)
     return known
+
+
+def _shifted(voter: RegionVoter, log_odds: np.ndarray) -> RegionVoter:
+    return replace(voter, cells=voter.cells.shifted(log_odds), boxes=voter.boxes.shifted(log_odds))
 
 
 def _train_round(
@@ -104,7 +112,9 @@ def _train_round(
     return replace(known, cells=networks[0], boxes=networks[1])
 
 
-def _new_units(have: int, n_taught: int, n_objects: int) -> int:
-    """The hidden layer grows with the log of the objects, and a little with each one added."""
+def _new_units(have: int, n_added: int, n_objects: int) -> int:
+    """The hidden layer grows with the log of the objects. Each added one gets a few units too,
+    until there are so many that they can describe anything new."""
     wanted = 16 * round((176 + 14 * np.log2(n_objects)) / 16)
-    return max(0, min(max(wanted - have, _UNITS_PER_ADDED * min(n_taught, 5)), _MOST_UNITS - have))
+    more = min(_UNITS_PER_ADDED * n_added * min(n_added, 8), _MOST_GROWTH * wanted - have)
+    return max(0, wanted - have, more if have else 0)

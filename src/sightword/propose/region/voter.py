@@ -11,14 +11,15 @@ import numpy as np
 from sightword import boxes
 from sightword.compute.parallel import each, shares
 from sightword.compute.stopwatch import stage
+from sightword.compute.table import widened
 from sightword.features import map_types
 from sightword.features.maps import Maps, box_scales, cell_scales
 from sightword.features.pretrained.efficientnet import checked_weights
 from sightword.features.protocol import MapType
 from sightword.hypotheses import Ballots, Hypotheses
-from sightword.io.model_file import prefixed, section
+from sightword.io.model_file import checked, prefixed, section
 from sightword.plan.windows import Window
-from sightword.propose.region.network import Network, Reader
+from sightword.propose.region.network import RARE, Network, Reader
 from sightword.propose.region.targets import corrected
 from sightword.propose.region.votes import Votes, cast_votes, group_votes
 from sightword.settings import FewShotSettings
@@ -28,6 +29,7 @@ _FEWEST_PRODUCTS = 8_000_000  # that are worth waking another thread for
 _WEAK_KEPT = 40  # per VGA frame, besides every strong region
 _STRONG = 0.25
 _SAME_REGION = 0.6
+_OVERLOOKED = 3  # so that the first few objects that are added leave the known ones as they are
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,18 +40,20 @@ class RegionVoter:
     box that they named, ``first_box_head``.
 
     ``backbone`` is the weights of the pretrained network among its ``types``, if there is one.
+    ``priors`` is each object's share of those in the scenes that it first practised in.
     """
 
     backbone: Mapping[str, np.ndarray]
     types: Sequence[MapType]
     cells: Network
     boxes: Network
+    priors: np.ndarray
 
     @classmethod
     def empty(cls, backbone: Mapping[str, np.ndarray], *, colour: bool) -> RegionVoter:
         types = map_types(backbone, colour=colour)
         cells, head = (Network.empty(len(of(types).steps)) for of in (cell_scales, box_scales))
-        return cls(backbone, types, cells, head)
+        return cls(backbone, types, cells, head, np.zeros(0))
 
     def propose(self, window: Window, exemplars: Exemplars, min_score: float) -> Hypotheses:
         votes = self._votes(window)
@@ -86,23 +90,47 @@ class RegionVoter:
         better = corrected(xyxy, reader.place(units, np.arange(len(xyxy)), objects))
         return reader.log_odds(units), better
 
+    @property
+    def _excess(self) -> np.ndarray:
+        """An object that practised alone expects to see itself far more often than one of many
+        does. Bayes's rule takes that out of its log-odds, once it is too much to overlook."""
+        ratios = self.priors * len(self.priors)
+        return np.minimum(np.log(ratios), 2 * np.log(ratios / _OVERLOOKED)).clip(0)
+
     @cached_property
     def _cell_reader(self) -> Reader:
-        return Reader(self.cells, cell_scales(self.types))
+        return Reader(self.cells.shifted(-self._excess), cell_scales(self.types))
 
     @cached_property
     def _box_reader(self) -> Reader:
-        return Reader(self.boxes, box_scales(self.types))
+        return Reader(self.boxes.shifted(-self._excess), box_scales(self.types))
+
+    def heads(self, objects: np.ndarray) -> np.ndarray:
+        """These objects' `Network.heads` in both networks: shape (n, 2, 5, 1 + units)."""
+        width = 1 + max(self.cells.n_units, self.boxes.n_units)
+        return np.stack([widened(n.heads(objects), width) for n in (self.cells, self.boxes)], 1)
+
+    def with_heads(self, objects: np.ndarray, heads: np.ndarray) -> RegionVoter:
+        cells = self.cells.with_heads(objects, heads[:, 0])
+        return replace(self, cells=cells, boxes=self.boxes.with_heads(objects, heads[:, 1]))
+
+    def blanked(self, objects: np.ndarray) -> RegionVoter:
+        """As if nothing had been learned about these objects."""
+        heads = np.zeros((len(objects), 2, 5, 1), np.float32)
+        heads[:, :, 0] = RARE
+        return self.with_heads(objects, heads)
 
     def keeping(self, objects: np.ndarray, lessons: np.ndarray) -> RegionVoter:
         kept = np.flatnonzero(objects)
-        return replace(self, cells=self.cells.keeping(kept), boxes=self.boxes.keeping(kept))
+        cells, head = self.cells.keeping(kept), self.boxes.keeping(kept)
+        return replace(self, cells=cells, boxes=head, priors=self.priors[kept])
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {
             **prefixed("backbone", self.backbone),
             **prefixed("region.cells", self.cells.to_arrays()),
             **prefixed("region.boxes", self.boxes.to_arrays()),
+            "region.priors": self.priors,
         }
 
     @classmethod
@@ -115,4 +143,5 @@ class RegionVoter:
             Network.from_arrays(section(name, arrays), len(blank.hidden) - 1, n_objects)
             for name, blank in (("region.cells", empty.cells), ("region.boxes", empty.boxes))
         )
-        return replace(empty, cells=cells, boxes=head)
+        priors = checked(arrays, "region.priors", float, (n_objects,), 1e-9, 1)
+        return replace(empty, cells=cells, boxes=head, priors=priors)

@@ -3,12 +3,11 @@
 import numpy as np
 
 from sightword.compute.axes import main_axes
-from sightword.compute.jit import kernel
 from sightword.compute.products import multiply
 
 _DIRECTIONS = 128
 _FLOOR = 0.05
-_STEP = np.float32(1 / 20)  # of a deviation, per byte value
+STEP = 1 / 20  # of a deviation, per byte value
 
 
 class Whitening:
@@ -25,8 +24,11 @@ class Whitening:
         self._gains = gains / np.sqrt(max(total, 0) / len(gains) + 1e-3)
 
     def to_bytes(self, descriptors: np.ndarray) -> np.ndarray:
-        white = self._damped((descriptors - self._mean) * (self._gains / _STEP), self._damping)
-        return np.rint(white, out=white).clip(-127, 127, out=white).astype(np.int8)
+        """In `STEP`s, after a column that stands for one, for the bias."""
+        white = self._damped((descriptors - self._mean) * (self._gains / STEP), self._damping)
+        small = np.full((len(white), 1 + white.shape[1]), round(1 / STEP), np.int8)
+        small[:, 1:] = np.rint(white, out=white).clip(-127, 127, out=white)
+        return small
 
     def for_raw(self, hidden: np.ndarray) -> np.ndarray:
         """Units that read whitened descriptors, rewritten to read raw ones."""
@@ -41,14 +43,3 @@ class Whitening:
 
     def _damped(self, rows: np.ndarray, factors: np.ndarray) -> np.ndarray:
         return rows + multiply(multiply(rows, self._axes) * (factors - 1), self._axes.T)
-
-
-@kernel
-def from_bytes(small: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """These rows as floats, after a column of ones for the bias."""
-    out = np.empty((len(rows), 1 + small.shape[1]), np.float32)
-    for i, row in enumerate(rows):
-        out[i, 0] = 1
-        for k in range(small.shape[1]):
-            out[i, k + 1] = np.float32(small[row, k]) * _STEP
-    return out

@@ -1,0 +1,83 @@
+"""Practice: the region voter learns some objects in scenes that are composed from the lessons."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sightword.compute.parallel import stream
+from sightword.compute.table import spread_rows
+from sightword.model import Model
+from sightword.model.tables import Checkpoints
+from sightword.progress import Progress
+from sightword.propose.region.training import train_regions
+from sightword.settings import FewShotSettings
+from sightword.teaching.photos import Photo
+from sightword.teaching.scenes import Composer
+from sightword.teaching.views import View
+from sightword.training.registration import registered
+
+_SCENES_PER_REPLAYED = 4  # views of other objects are shown as negatives
+_FEWEST_SCENES = 100
+
+
+class Material(NamedTuple):
+    """What only the call that teaches has: views by their lessons' ids, and whole photos."""
+
+    views: Mapping[int, View]
+    photos: Sequence[Photo]
+
+
+_LESSONS_ALONE = Material({}, ())
+
+
+def practised(
+    model: Model,
+    focus: np.ndarray,
+    rng: np.random.Generator,
+    progress: Progress,
+    material: Material = _LESSONS_ALONE,
+    share: float = 1.0,
+) -> tuple[Model, Composer]:
+    """The model once the objects in ``focus`` have had this share of the usual practice, and the
+    composer of its scenes. The other objects' weights stay as they are."""
+    assert isinstance(model.settings, FewShotSettings)
+    lessons, first = model.lessons, not model.regions.cells.n_units
+    rows = np.flatnonzero(~lessons.rejected)
+    own = np.isin(lessons.objects[rows], focus)
+    fresh = rows[np.isin(lessons.ids[rows], list(material.views))]
+    effort = share * model.settings.effort
+    count = _scene_count(len(focus), len(fresh) or own.sum(), effort, first=first)
+    others, most = rows[~own], count // _SCENES_PER_REPLAYED
+    each_object = max(1, most // max(1, len(model.names) - len(focus)))
+    others = rng.permutation(others[spread_rows(lessons.objects[others], each_object)])[:most]
+
+    def view_of(row: int) -> View:
+        return material.views.get(lessons.ids[row]) or lessons.view(row)
+
+    views, seed = list(stream(view_of, [*rows[own], *others])), int(rng.integers(1 << 32))
+    # A new view is not to be lost among many old ones.
+    every, new = (np.bincount(lessons.objects[r])[lessons.objects[fresh]] for r in (rows, fresh))
+    views += map(view_of, fresh.repeat((every - new) // (2 * new)))
+    composer = Composer(
+        views, material.photos, focus.tolist(), seed, colour=model.poses.colour, scenes=count
+    )
+    regions = train_regions(model.regions, composer, focus, len(model.names), count, rng, progress)
+    return registered(model.with_proposers(region=regions), focus), composer
+
+
+def with_checkpoints(model: Model, rows: np.ndarray) -> Model:
+    """Note how the objects of these lessons are, before they practise on them."""
+    objects = model.lessons.objects[rows]
+    rating = model.calibration[objects]
+    later = Checkpoints(rows, model.regions.heads(objects), rating.found, rating.real)
+    return replace(model, checkpoints=model.checkpoints.followed_by(later))
+
+
+def _scene_count(n_objects: int, n_views: int, effort: float, *, first: bool) -> int:
+    """More objects and more views each repay more practice; a first model builds the units."""
+    base = 900 * min(1, 0.3 + 0.15 * n_objects if first else 0.25 * n_objects - 0.1)
+    variety = np.clip(np.sqrt(n_views / n_objects / 8), 1, 2.5)
+    variety *= np.clip(np.sqrt(n_objects / 20), 1, 1.6)
+    return max(_FEWEST_SCENES, round(effort * max(base * variety, 12 * n_objects)))

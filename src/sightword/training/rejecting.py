@@ -1,0 +1,79 @@
+"""Rejections: lessons that say what an object is not."""
+
+import logging
+from collections.abc import Sequence
+
+import numpy as np
+
+from sightword import boxes
+from sightword.errors import DataError
+from sightword.features.packed import Packed
+from sightword.hypotheses import THRESHOLD, Hypotheses
+from sightword.io.dataset import Sample
+from sightword.measure.rejections import compared, resemblance
+from sightword.model import Model
+from sightword.pipeline import find
+from sightword.progress import Progress, tracked
+from sightword.teaching.lessons import Lessons
+from sightword.teaching.views import View
+
+_log = logging.getLogger("sightword")
+_SAME_BOX = 0.7
+_IDENTICAL, _NO_MARK = 0.93, 0.3  # a resemblance and a worst block that leave nothing to tell by
+_NEARLY = 0.7 * THRESHOLD  # a score that another photo of the place could lift over the threshold
+_ROUNDS = 3  # since a rejected name may leave its place to another
+_MOST_PER_PHOTO = 20
+
+
+def with_rejection(model: Model, rgb: np.ndarray, number: int, box: np.ndarray) -> Model:
+    """Refuses one that a view of the object contradicts."""
+    view = View.cut(number, rgb, None, box, (), box[None])
+    lesson = Lessons.of([view], rgb, box, rejected=True)
+    if lesson.repeats(model.lessons)[0]:
+        return model
+    if (row := contradicting(model, lesson)) is not None:
+        raise DataError(
+            f"that box shows what was taught as {model.names[number]!r} in lesson "
+            f"{model.lessons.id_of(row)}; if that lesson is wrong, forget it"
+        )
+    return model.with_lessons(lesson, [view])
+
+
+def with_backgrounds(
+    model: Model, photos: Sequence[Sample], absent: Sequence[str], progress: Progress
+) -> Model:
+    """Reject whatever these photos are reported to hold of the objects that are ``absent``."""
+    numbers = [model.names.index(name) for name in absent]
+    for photo in tracked(photos, "Searching backgrounds", len(photos), progress):
+        rgb, room = photo.read(), _MOST_PER_PHOTO
+        for _ in range(_ROUNDS):
+            found, known = find(model, rgb, _NEARLY)[0], len(model.lessons)
+            ignored = boxes.contain(photo.ignore, boxes.centres(found.boxes)).any(0)
+            found = found[np.isin(found.objects, numbers) & ~ignored][:room]
+            for number, box in zip(found.objects.tolist(), found.boxes, strict=True):
+                try:
+                    model = with_rejection(model, rgb, number, boxes.clipped(box, rgb.shape[1::-1]))
+                except DataError as error:
+                    _log.warning(
+                        "note: %s is no background at %s: %s", photo.title, box.astype(int), error
+                    )
+            room -= len(found)
+            if len(model.lessons) - known < max(len(found), 1):
+                break
+    return model
+
+
+def contradicting(model: Model, rejection: Lessons) -> int | None:
+    """The view, if any, that shows the very thing that one rejection does."""
+    rows = model.views_of[rejection.objects[0]]
+    there = boxes.iou(model.lessons.places[rows], rejection.places)[:, 0] > _SAME_BOX
+    there &= model.lessons.photos[rows] == rejection.photos[0]
+    if there.any():
+        return int(rows[there][0])
+    view = rejection.view(0)
+    marked = Hypotheses.of(rejection.objects, view.box[None])
+    marked = compared(
+        marked, Packed.of(view.rgb), model.exemplars, rows[None], colour=model.poses.colour
+    )
+    same = resemblance(marked)[0] > _IDENTICAL and marked.evidence["worst_block"][0] < _NO_MARK
+    return int(marked.views[0]) if same else None
