@@ -53,7 +53,8 @@ def test_a_good_checksum_does_not_pass_bad_arrays(name, parts, load):
     passed = []
     for key in keys:
         wrong = [arrays | {key: array} for array in misshapen(arrays[key])]
-        wrong.append({other: array for other, array in arrays.items() if other != key})
+        if key != "region.priors":  # which format 3 lacks
+            wrong.append({other: array for other, array in arrays.items() if other != key})
         if key.endswith(("objects", "words", "rivals", "views", "references", "alikes", "ends")):
             wrong.append(arrays | {key: np.full_like(arrays[key], 10**7)})
         if key.endswith("pose.vocabulary"):

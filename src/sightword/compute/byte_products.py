@@ -18,7 +18,7 @@ def rounded(weights: np.ndarray, unit: float) -> ShortLinear:
     for i in range(len(flat)):  # as whole numbers, magnitudes keep their order, and vectorise
         largest = max(largest, np.int32(flat[i] & 0x7FFFFFFF))
     limit = min(MOST, _MOST_SUM / max(rows, 1))
-    gain = np.float32(limit / max(np.int32(largest).view(np.float32), 1e-20))
+    gain = np.float32(limit / (np.int32(largest).view(np.float32) + 1e-20))
     count, pairs = -(-columns // WIDTH), (rows + 1) // 2
     panels = np.empty((count, pairs, WIDTH, 2), np.int16)
     words, line = panels.reshape(-1).view(np.int32), np.zeros(count * WIDTH, np.int32)

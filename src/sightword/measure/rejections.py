@@ -12,9 +12,10 @@ from sightword.measure.search import Search
 from sightword.measure.verification import verified
 from sightword.teaching.exemplars import Exemplars
 
-_SAME_THING = 0.8  # the `resemblance` from which two pictures show one thing, not two alike
-_IDENTICAL = 0.97
-_DOUBT = 2  # what a rejection falls short of being identical counts so many times against it
+SAME_THING = 0.8
+"""The `resemblance` from which two pictures show one thing, and not just two that are alike."""
+
+_LEADS = (0.8, 0.9), (0.5, 0.02)  # by resemblance to a rejection: its least lead over a view
 _SAME_PLACE = 0.65
 
 
@@ -32,11 +33,11 @@ def measure_rejections(found: Hypotheses, search: Search) -> Hypotheses:
     marks = Hypotheses.joined([moved, _where_marked(marked, own, search)])
     if not len(marks):
         return found
-    marks = marks[resemblance(marks) > _SAME_THING]
+    marks = marks[resemblance(marks) > SAME_THING]
     # The rejection is found once, and then speaks for every row at its place.
     there = boxes.iou(own.boxes, model.exemplars.boxes(marks.views, marks.poses)) > _SAME_PLACE
-    doubt = _DOUBT * (_IDENTICAL - resemblance(marks)).clip(0)
-    closer = resemblance(marks) - doubt > resemblance(own)[:, None]
+    lead = resemblance(marks) - resemblance(own)[:, None]
+    closer = lead > np.interp(resemblance(marks), *_LEADS)
     rejected[rows] = (there & closer & (own.objects[:, None] == marks.objects)).any(1)
     return found.with_evidence(rejected=rejected)
 
@@ -64,4 +65,4 @@ def compared(
 def resemblance(found: Hypotheses) -> np.ndarray:
     """Nearly 1 where the image shows the view itself: its colour, and its edges or its pixels."""
     edges, residual, hue_gap = map(found.column, ("edges", "residual", "hue_gap"))
-    return np.maximum(np.minimum(edges / 0.8, 1), 1 - residual) - 0.5 * residual - hue_gap
+    return np.maximum(np.minimum(edges / 0.8, 1), 1 - residual / 3) - 0.5 * residual - hue_gap

@@ -59,7 +59,7 @@ def practised(
     views, seed = list(stream(view_of, [*rows[own], *others])), int(rng.integers(1 << 32))
     # A new view is not to be lost among many old ones.
     every, new = (np.bincount(lessons.objects[r])[lessons.objects[fresh]] for r in (rows, fresh))
-    views += map(view_of, fresh.repeat((every - new) // (2 * new)))
+    views += map(view_of, fresh.repeat((every - new) // (2 * new)).tolist())
     composer = Composer(
         views, material.photos, focus.tolist(), seed, colour=model.poses.colour, scenes=count
     )

@@ -10,7 +10,7 @@ from sightword.errors import DataError
 from sightword.features.packed import Packed
 from sightword.hypotheses import THRESHOLD, Hypotheses
 from sightword.io.dataset import Sample
-from sightword.measure.rejections import compared, resemblance
+from sightword.measure.rejections import SAME_THING, compared, resemblance
 from sightword.model import Model
 from sightword.pipeline import find
 from sightword.progress import Progress, tracked
@@ -31,12 +31,23 @@ def with_rejection(model: Model, rgb: np.ndarray, number: int, box: np.ndarray) 
     lesson = Lessons.of([view], rgb, box, rejected=True)
     if lesson.repeats(model.lessons)[0]:
         return model
-    if (row := contradicting(model, lesson)) is not None:
+    corrected, row = model.with_lessons(lesson, [view]), contradicting(model, lesson)
+    if row is None:
+        row = _overruling(corrected, rgb, number, box)
+    if row is not None:
         raise DataError(
             f"that box shows what was taught as {model.names[number]!r} in lesson "
             f"{model.lessons.id_of(row)}; if that lesson is wrong, forget it"
         )
-    return model.with_lessons(lesson, [view])
+    return corrected
+
+
+def _overruling(model: Model, rgb: np.ndarray, number: int, box: np.ndarray) -> int | None:
+    """The view, if any, that a rejected box is as like as it is like its own rejection."""
+    found = find(model, rgb, THRESHOLD)[0]
+    there = (found.objects == number) & (boxes.iou(found.boxes, box[None])[:, 0] > _SAME_BOX)
+    views = found.views[there & (found.views >= 0) & (resemblance(found) > SAME_THING)]
+    return int(views[0]) if len(views) else None
 
 
 def with_backgrounds(

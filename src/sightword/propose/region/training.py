@@ -43,7 +43,7 @@ def train_regions(
         priors = np.append(known.priors, np.ones(n_objects - len(known.priors)))
         priors[part[part >= n_known]] = scenes.focus_share
         # A known object is more common in these scenes than it was taught to expect.
-        shift = np.isin(np.arange(n_known), part) * np.log(scenes.focus_share / priors[:n_known])
+        shift = np.log(scenes.focus_share / priors[:n_known]) * np.isin(np.arange(n_known), part)
         count, known = n_scenes // len(rounds), _shifted(replace(known, priors=priors), shift)
         known = _train_round(known, scenes, part, n_objects, units, count, rng, progress)
         known = _shifted(known, -shift)
