@@ -6,10 +6,11 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from sightword.errors import DataError, SettingError
+from sightword.errors import DataError, ImageError, SettingError
 from sightword.io.dataset import Dataset
 from sightword.io.files import list_files
 from sightword.io.images import is_image_name
+from sightword.io.labels.archive import is_zip, unpacked
 from sightword.io.labels.assembly import assemble
 from sightword.io.labels.folders import read_folder, read_picture
 from sightword.io.labels.formats import LABEL_SUFFIXES, READABLE, LabelFormat, recognise
@@ -74,6 +75,8 @@ def _load(source: str | os.PathLike[str], choice: Choice, options: Options) -> D
             return _load_folder(path, choice, options)
         if is_image_name(path):
             return read_picture(path)
+        if is_zip(path):
+            return _load_zip(path, choice, options)
         if kind := recognise(path):
             return _read(kind, [path], path, choice, options)
         cause = "not a label file of a known format" if path.stat().st_size else "the file is empty"
@@ -83,6 +86,17 @@ def _load(source: str | os.PathLike[str], choice: Choice, options: Options) -> D
         raise DataError(f"{error.filename or path}: cannot read: {error.strerror}") from error
     except MemoryError as error:
         raise DataError(f"{path}: not enough memory to read the labels") from error
+
+
+def _load_zip(path: Path, choice: Choice, options: Options) -> Dataset:
+    folder = unpacked(path)
+    try:
+        data = _load_folder(folder, choice, options)
+    except (DataError, ImageError) as error:
+        raise type(error)(str(error).replace(str(folder), str(path))) from error
+    data.notices = tuple(notice.replace(str(folder), str(path)) for notice in data.notices)
+    data.label_files = (path,)
+    return data
 
 
 def _load_folder(folder: Path, choice: Choice, options: Options) -> Dataset:

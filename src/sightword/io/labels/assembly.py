@@ -112,7 +112,7 @@ def _newest(pairs: list[tuple[Page, Path]], notes: list[str]) -> list[tuple[Page
 
 
 @cache
-def _scratch() -> tempfile.TemporaryDirectory[str]:
+def scratch() -> tempfile.TemporaryDirectory[str]:
     """A folder that lasts as long as the process."""
     return tempfile.TemporaryDirectory(prefix="sightword-")
 
@@ -122,6 +122,6 @@ def _unpacked(page: Page) -> Path | None:
         return None
     with reading(page.source, "the embedded image"):
         content = base64.b64decode(page.embedded())
-    path = Path(tempfile.mkdtemp(dir=_scratch().name), page.source.stem + ".jpg")
+    path = Path(tempfile.mkdtemp(dir=scratch().name), page.source.stem + ".jpg")
     path.write_bytes(content)  # images are decoded by their content, whatever their extension
     return path
