@@ -10,6 +10,7 @@ from sightword import boxes, sheets
 from sightword.detections import Detections
 from sightword.drawing import colour_of, draw_detections
 from sightword.hypotheses import Ballots, Hypotheses
+from sightword.model import Model
 from sightword.pipeline import Job
 from sightword.refine import refined
 from sightword.score import SCORERS
@@ -77,6 +78,12 @@ def voters_of(ballots: Ballots, objects: np.ndarray, xyxy: np.ndarray) -> np.nda
     return chosen
 
 
+def contributions(model: Model, found: Hypotheses) -> dict[str, np.ndarray]:
+    """What each column of evidence, and the competition after scoring, adds to the log-odds."""
+    scorer = SCORERS[model.preset.scorer]
+    return scorer.contributions(found) | {"competition": found.log_odds - scorer.log_odds(found)}
+
+
 def _voters_panel(
     photo: np.ndarray,
     ballots: Ballots,
@@ -118,10 +125,7 @@ def _evidence_panel(image: np.ndarray, job: Job, every: Hypotheses, min_score: f
         0, min((every.scores >= min_score).sum() - _EXPLAINED * 2 // 3, len(every) - _EXPLAINED)
     )
     chosen = every[first : first + _EXPLAINED]
-    scorer = SCORERS[job.model.preset.scorer]
-    reasons = scorer.contributions(chosen) | {
-        "competition": chosen.log_odds - scorer.log_odds(chosen)
-    }
+    reasons = contributions(job.model, chosen)
     lines = [sheets.text("The closest calls: evidence for and against, in log-odds", 21)]
     for row, (number, score) in enumerate(zip(chosen.objects, chosen.scores, strict=True)):
         x0, y0, x1, y1 = chosen.boxes[row].astype(int)

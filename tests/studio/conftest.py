@@ -5,11 +5,16 @@ import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
+from types import SimpleNamespace
 
+import av
+import numpy as np
 import pytest
 from fastapi.testclient import TestClient
+from PIL import Image
 
 import sightword
+from sightword.demo.objects import draw_objects
 from sightword.studio.app import create_app
 from sightword.studio.project import Project
 
@@ -23,6 +28,30 @@ def book_model(labelled, tmp_path_factory):
     data = sightword.load_dataset(labelled([("book",)], seed=11))
     sightword.Detector(effort=EFFORT).fit(data).save(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def scene(compose):
+    return compose(["book", "sardines"], 12)
+
+
+@pytest.fixture(scope="session")
+def turning(tmp_path_factory):
+    """A clip in which the book turns as it moves from left to right, and its first box."""
+    path, book = tmp_path_factory.mktemp("clip") / "turning.webm", draw_objects()["book"]
+    book, frames = Image.fromarray(book), []
+    book.thumbnail((100, 100))
+    for step in range(16):
+        frame, turned = Image.new("RGBA", (320, 240), "slategrey"), book.rotate(2 * step, 2, True)
+        corner = 70 + 12 * step - turned.width // 2, 120 - turned.height // 2
+        frame.alpha_composite(turned, corner)
+        frames.append((np.array(frame.convert("RGB")), np.add(turned.getbbox(), corner * 2)))
+    with av.open(path, "w") as container:
+        video = container.add_stream("libvpx", 15, width=320, height=240, bit_rate=2_000_000)
+        for image, _ in frames:
+            container.mux(video.encode(av.VideoFrame.from_ndarray(image, "rgb24")))
+        container.mux(video.encode())
+    return SimpleNamespace(path=path, image=frames[0][0], xyxy=frames[0][1][None])
 
 
 @pytest.fixture

@@ -1,46 +1,25 @@
-import io
 import json
+import shutil
+import signal
 import socket
 import threading
-import zipfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx2
 import numpy as np
 import pytest
-from PIL import Image
+from asking import names, png, rename, teach
 
 import sightword
 from sightword.cli import main
 from sightword.errors import OutputError, SettingError
-from sightword.studio import store, streams
+from sightword.io.atomic import locked
+from sightword.studio import history, store, streams
 from sightword.studio.guard import check_exposure
 from sightword.studio.uploads import MOST_BYTES
 
 TOKEN = "a-long-enough-token"
-
-
-def png(pixels, name="photo.png"):
-    stream = io.BytesIO()
-    Image.fromarray(pixels).save(stream, "PNG")
-    return {"image": (name, stream.getvalue())}
-
-
-def names(client):
-    return [row["name"] for row in client.get("/api/objects").json()]
-
-
-def teach(client, scene, name):
-    drawn = json.dumps([{"name": name, "xyxy": scene.xyxy[1].tolist()}])
-    return client.post("/api/teach", files=png(scene.image, "../up.png"), data={"boxes": drawn})
-
-
-def rename(client, old, new):
-    return client.post("/api/rename", json={"name": old, "new_name": new})
-
-
-@pytest.fixture(scope="module")
-def scene(compose):
-    return compose(["book", "sardines"], 12)
 
 
 def test_detect_gives_what_the_library_gives(client, model, scene):
@@ -57,7 +36,9 @@ def test_detect_gives_what_the_library_gives(client, model, scene):
     assert list(model.parent.iterdir()) == [model]  # looking writes nothing
 
 
-def test_each_stream_has_its_own_tracks_and_old_streams_make_room(client, scene, monkeypatch):
+def test_streams_have_their_own_tracks_and_old_ones_make_room(
+    client, open_studio, scene, monkeypatch
+):
     def track(stream, shift):
         frame = np.zeros((240, 900, 3), np.uint8)
         frame[:, shift : shift + 320] = scene.image
@@ -65,8 +46,58 @@ def test_each_stream_has_its_own_tracks_and_old_streams_make_room(client, scene,
         return reply.json()["detections"][0]["track"]
 
     monkeypatch.setattr(streams, "MOST_STREAMS", 2)
+    client = open_studio()
     assert [track("a", 0), track("b", 570), track("a", 10), track("a", 570)] == [1, 1, 1, 2]
     assert [track("c", 0), track("a", 570), track("b", 0)] == [1, 2, 1]
+
+
+def test_a_line_that_cannot_be_counted_at_is_refused(client, scene):
+    for fields, cause in [
+        ({"line": "9,0,9,99"}, "needs a stream"),
+        ({"line": "left", "stream": "a"}, "four numbers"),
+        ({"line": "9,9,9,9", "stream": "a"}, "no length"),
+        ({"line": "900,0,900,99", "stream": "a"}, "outside the frame"),
+    ]:
+        reply = client.post("/api/detect", files=png(scene.image), data=fields)
+        assert reply.status_code == 422 and cause in reply.json()["detail"]
+
+
+def test_reasons_are_about_what_was_found_and_advice_names_no_flag(client, scene, monkeypatch):
+    found = client.post("/api/detect", files=png(scene.image)).json()["detections"]
+    verdicts = client.post("/api/reasons", files=png(scene.image)).json()
+    assert [(v["name"], v["xyxy"]) for v in verdicts if v["found"]] == [("book", found[0]["xyxy"])]
+    assert "Many small details match" in verdicts[0]["reasons_for"]
+    assert client.post("/api/reasons", files=png(np.zeros((9, 9, 3), np.uint8))).json() == []
+
+    row = {"name": "book", "views": 1, "advice": "add views; try --preset accurate"}
+    monkeypatch.setattr(sightword.Detector, "info", lambda self: {"objects": [row]})
+    assert client.get("/api/objects").json()[0]["advice"] == "add views"
+
+
+@pytest.mark.parametrize("insisting", [False, True])
+def test_ctrl_c_finishes_a_change_and_a_second_gives_it_up(server, book_model, insisting):
+    shutil.copy(book_model, server.model)
+    process = server.start().process
+    with (
+        httpx2.Client(base_url=server.address, timeout=None, trust_env=False) as client,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        with locked(server.model):  # which holds the change up
+            reply = pool.submit(rename, client, "book", "novel")
+            while not client.get("/api/status").json()["work"]:
+                time.sleep(0.02)
+            process.send_signal(signal.SIGINT)
+            assert any('Finishing "Rename book to novel"' in line for line in process.stderr)
+            while insisting and process.poll() is None:
+                process.send_signal(signal.SIGINT)
+                time.sleep(0.1)
+        said = process.communicate()[1]
+    server.process = None
+    if insisting:
+        assert said == 'Stopped. "Rename book to novel" was not saved.\n'
+    else:
+        assert (said, process.returncode, reply.result().status_code) == ("", 0, 200)
+    assert sightword.Detector.load(server.model).names == ["book" if insisting else "novel"]
 
 
 def test_an_empty_studio_answers_and_undo_empties_it_again(open_studio, model, scene):
@@ -78,29 +109,12 @@ def test_an_empty_studio_answers_and_undo_empties_it_again(open_studio, model, s
     assert teach(client, scene, "tin").json()["undo"] == "Teach tin"
     assert open_studio().post("/api/undo").json()["revision"] is None
     assert names(client) == []
-    assert [path.name for path in model.parent.rglob("*") if path.is_file()] == ["journal.json"]
+    assert not model.exists()
+    assert client.post("/api/redo").json()["undo"] == "Teach tin" and names(client) == ["tin"]
+    assert client.post("/api/redo").status_code == 409
 
 
-def test_labels_follow_every_change_into_the_coco_set(client, open_studio, model, scene, tmp_path):
-    assert teach(client, scene, "tin").status_code == 200
-    odd = '../<é> "a/b"'
-    assert rename(client, "tin", odd).status_code == 200
-    saved = model.read_bytes()
-    assert client.delete("/api/objects", params={"name": odd}).status_code == 200
-    assert names(client) == ["book"] and client.get("/api/photos").json() == []
-
-    client = open_studio()
-    assert client.post("/api/undo").status_code == 200
-    assert client.get("/api/model").content == saved
-    assert sorted(path.name for path in tmp_path.iterdir()) == [model.name, f"{model.name}.studio"]
-    zipfile.ZipFile(io.BytesIO(client.get("/api/coco").content)).extractall(tmp_path / "coco")
-    (sample,) = sightword.load_dataset(tmp_path / "coco" / "labels.json")
-    assert sample.names == (odd,)
-    assert sample.xyxy[0] == pytest.approx(scene.xyxy[1], abs=0.1)
-    assert np.abs(sightword.read_image(sample.path) - scene.image.astype(int)).mean() < 8
-
-
-def test_detection_goes_on_with_the_old_model_during_teaching(client, scene, monkeypatch):
+def test_during_teaching_detection_goes_on_and_a_download_waits(client, model, scene, monkeypatch):
     learned, go_on, add = threading.Event(), threading.Event(), sightword.Detector.add
 
     def add_and_wait(*arguments, **options):
@@ -115,17 +129,19 @@ def test_detection_goes_on_with_the_old_model_during_teaching(client, scene, mon
 
     monkeypatch.setattr(sightword.Detector, "add", add_and_wait)
     before = detect()
-    with ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(2) as pool:
         reply = pool.submit(teach, client, scene, "tin")
         reply.add_done_callback(lambda _: learned.set())
         try:
             learned.wait()
+            download = pool.submit(client.get, "/api/model")
             assert detect() == before
             work = client.get("/api/status").json()["work"]
-            assert work["action"] == "Teach tin" and work["done"] > 0
+            assert work["action"] == "Teach tin" and work["stage"] != "Starting"
         finally:
             go_on.set()
     assert reply.result().json()["work"] is None
+    assert download.result().content == model.read_bytes()
     assert "tin" in [found["name"] for found in detect()]
 
 
@@ -159,7 +175,7 @@ def test_another_programs_change_is_taken_up_and_never_undone(client, model):
 
 
 def test_old_versions_are_deleted(client, model, monkeypatch):
-    monkeypatch.setattr(store, "MOST_UNDONE", 2)
+    monkeypatch.setattr(history, "MOST_UNDONE", 2)
     for old, new in zip(["book", "a", "b", "c"], "abcd", strict=True):
         rename(client, old, new)
     assert len(list(model.parent.glob("*/versions/*"))) == 3
@@ -193,6 +209,7 @@ def test_bad_changes_are_refused_and_change_nothing(client, model, scene):
         ("[]", "at least 1"),
         ('[{"name": " ", "xyxy": [0, 0, 50, 50]}]', "a name is"),
         ('[{"name": "a\\nb", "xyxy": [0, 0, 50, 50]}]', "a name is"),
+        ('[{"name": "a", "xyxy": [0, 0, 50, 50], "kind": "hint"}]', "'view' or 'rejection'"),
         ('[{"name": "a", "xyxy": [0, 0, 50, NaN]}]', "finite"),
         ('[{"name": "a", "xyxy": [50, 50, 0, 0]}]', "at least 8 pixels"),
         ('[{"name": "a", "xyxy": [400, 0, 500, 50]}]', "320 x 240"),
@@ -203,6 +220,13 @@ def test_bad_changes_are_refused_and_change_nothing(client, model, scene):
     assert client.post("/api/reject", files=image, data=unknown).status_code == 404
     assert client.delete("/api/objects?name=mug").status_code == 404
     assert rename(client, "book", "x" * 81).status_code == 422
+    stale = json.dumps([{"name": "a", "xyxy": [0, 0, 50, 50], "replaces": "0123456789ab"}])
+    assert client.post("/api/teach", files=image, data={"boxes": stale}).status_code == 409
+    for path in ("lessons/0123456789ab", f"photos/{'0' * 32}", "photos/..%2Fjournal.json"):
+        assert client.get(f"/api/{path}").status_code == 404
+        assert client.delete(f"/api/{path}").status_code == 404
+    assert client.post("/api/collections/none/frames", files=image).status_code == 404
+    assert not list(model.parent.glob("*/photos/*"))
     assert client.get("/page/..%2Fapp.py").status_code == 404
     assert model.read_bytes() == saved
 

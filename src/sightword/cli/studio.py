@@ -56,4 +56,4 @@ def studio(
             # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    serve(project, host, port, token, ready)
+    serve(project, host, port, token, ready, say)

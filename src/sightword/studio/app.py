@@ -11,11 +11,11 @@ from fastapi.responses import HTMLResponse
 
 import sightword
 from sightword.compute.parallel import thread_count
-from sightword.studio import routes
 from sightword.studio.guard import Guard
 from sightword.studio.problems import explain_failures
 from sightword.studio.project import Project
 from sightword.studio.reference import reference_page
+from sightword.studio.routes import changing, collecting, inspecting, looking
 from sightword.studio.schemas import Problem
 from sightword.studio.uploads import MOST_BYTES, MOST_PIXELS
 
@@ -56,9 +56,10 @@ def create_app(project: Project, token: str | None = None) -> FastAPI:
     explain_failures(app, project.store.model.parent)
     refusal: dict[int | str, Any] = {"4XX": {"model": Problem, "description": "Refused"}}
     for router in (
-        routes.looking(project, readers),
-        routes.changing(project, writer),
-        routes.inspecting(project, writer),
+        looking.routes(project, readers),
+        changing.routes(project, writer),
+        collecting.routes(project, readers, writer),
+        inspecting.routes(project, readers, writer),
     ):
         app.include_router(router, prefix="/api", responses=refusal)
     _add_pages(app)

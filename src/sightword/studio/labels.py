@@ -1,21 +1,60 @@
-"""The labelled photos: editing their list, and writing it as a COCO set."""
+"""The kept photos and their boxes, as the journal holds them."""
 
-import json
-import zipfile
-from collections.abc import Sequence
-from pathlib import Path
-from typing import IO, Any
+from collections.abc import Iterable, Sequence
+from typing import Literal
 
 import numpy as np
+from pydantic import BaseModel, Field
 
 from sightword import boxes
 from sightword.errors import DataError
-from sightword.studio.schemas import Box, LabelledPhoto
 
-Labels = tuple[LabelledPhoto, ...]
+Kind = Literal["view", "rejection"]
 
 _SMALLEST_SIDE = 8
-_REDRAWN_OVERLAP = 0.7
+_REDRAWN, _SAME_BOX = 0.7, 0.9  # overlaps
+
+
+class Label(BaseModel, frozen=True):
+    """A box on a photo. The model's lesson is the truth, and this says where it came from.
+
+    Attributes
+    ----------
+    lesson : its id; None in a ``paper`` model, which keeps no lessons.
+    forgotten : another program took it out of the model. It is kept, to be taught again.
+    """
+
+    name: str
+    xyxy: tuple[float, float, float, float]
+    kind: Kind = "view"
+    lesson: str | None = None
+    forgotten: bool = False
+
+
+class Photo(BaseModel, frozen=True):
+    id: str = Field(pattern=r"^[0-9a-f]{32}$")
+    format: Literal["jpg", "png"]
+    width: int
+    height: int
+    boxes: tuple[Label, ...] = ()
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.id}.{self.format}"
+
+    @property
+    def learned(self) -> list[Label]:
+        return [box for box in self.boxes if not box.forgotten]
+
+    @property
+    def views(self) -> list[Label]:
+        return [box for box in self.learned if box.kind == "view"]
+
+    def with_boxes(self, labels: Iterable[Label]) -> "Photo":
+        return self.model_copy(update={"boxes": tuple(labels)})
+
+
+Photos = tuple[Photo, ...]
 
 
 def fitted(xyxy: Sequence[float], size: tuple[int, int]) -> tuple[float, float, float, float]:
@@ -29,50 +68,31 @@ def fitted(xyxy: Sequence[float], size: tuple[int, int]) -> tuple[float, float, 
     return x0, y0, x1, y1
 
 
-def not_redrawn(labels: Labels, photo_id: str, drawn: Sequence[Box]) -> list[Box]:
-    """A photo's earlier boxes, less those that the new ones replace."""
-    new = np.array([box.xyxy for box in drawn])
-    earlier = (box for photo in labels if photo.id == photo_id for box in photo.boxes)
-    return [b for b in earlier if boxes.iou(np.array([b.xyxy]), new).max() < _REDRAWN_OVERLAP]
+def overlap(one: Sequence[float], other: Sequence[float]) -> float:
+    return float(boxes.iou(np.array([one]), np.array([other]))[0, 0])
 
 
-def with_photo(labels: Labels, photo: LabelledPhoto) -> Labels:
-    return tuple({each.id: each for each in (*labels, photo)}.values())
+def redraws(new: Label, old: Label) -> bool:
+    """Whether a new box corrects an old one, rather than marks a second thing in its place."""
+    share = overlap(new.xyxy, old.xyxy)
+    if new.name.casefold() == old.name.casefold():
+        # A false alarm never takes a view's place: the detector refuses it instead.
+        return share >= _REDRAWN and (new.kind == "view" or old.kind == "rejection")
+    if "rejection" in (new.kind, old.kind):
+        return False
+    margins = np.subtract(new.xyxy, old.xyxy) * (1, 1, -1, -1)
+    nested = (margins > 0).all() or (margins < 0).all()  # as a card is in its sleeve
+    return share >= (_SAME_BOX if nested else _REDRAWN)
 
 
-def renamed(labels: Labels, old: str, new: str | None) -> Labels:
-    """Rename an object's boxes. None drops them, and any photo that is left without a box."""
-    photos = []
-    for photo in labels:
-        named = ((new if box.name == old else box.name, box.xyxy) for box in photo.boxes)
-        if kept := tuple(Box(name=name, xyxy=xyxy) for name, xyxy in named if name):
-            photos.append(photo.model_copy(update={"boxes": kept}))
-    return tuple(photos)
+def with_photos(photos: Photos, changed: Iterable[Photo]) -> Photos:
+    return tuple({photo.id: photo for photo in (*photos, *changed)}.values())
 
 
-def write_coco_zip(labels: Labels, photos: Path, stream: IO[bytes]) -> None:
-    images: list[dict[str, Any]] = []
-    annotations: list[dict[str, Any]] = []
-    ids: dict[str, int] = {}
-    with zipfile.ZipFile(stream, "w", strict_timestamps=False) as archive:
-        for number, photo in enumerate(labels, 1):
-            name = f"images/{number:04}.{photo.format}"
-            archive.write(photos / photo.file_name, name)
-            size = {"width": photo.width, "height": photo.height}
-            images.append({"id": number, "file_name": name, **size})
-            for box in photo.boxes:
-                x0, y0, x1, y1 = box.xyxy
-                width, height = round(x1 - x0, 1), round(y1 - y0, 1)
-                annotations.append(
-                    {
-                        "id": len(annotations) + 1,
-                        "image_id": number,
-                        "category_id": ids.setdefault(box.name, len(ids) + 1),
-                        "bbox": [x0, y0, width, height],
-                        "area": round(width * height, 1),
-                        "iscrowd": 0,
-                    }
-                )
-        categories = [{"id": number, "name": name} for name, number in ids.items()]
-        coco = {"images": images, "annotations": annotations, "categories": categories}
-        archive.writestr("labels.json", json.dumps(coco, indent=1))
+def renamed(photos: Photos, old: str, new: str) -> Photos:
+    return tuple(
+        photo.with_boxes(
+            box.model_copy(update={"name": new}) if box.name == old else box for box in photo.boxes
+        )
+        for photo in photos
+    )

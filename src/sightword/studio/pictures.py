@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
+from sightword import boxes
 from sightword.demo.objects import draw_objects
 from sightword.demo.scenes import compose_scene
 from sightword.detector import Detector
@@ -24,6 +25,21 @@ def jpeg(rgb: np.ndarray, longest: int | None = None) -> bytes:
     return stream.getvalue()
 
 
+def data_address(file: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(file).decode()}"
+
+
+def surroundings(xyxy: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
+    """The whole pixels of a box with a margin, as x0, y0, x1, y1."""
+    around = boxes.around(boxes.centres(xyxy), 1.3 * boxes.sizes(xyxy) + 4)
+    return boxes.clipped(around, (size[0], size[1])).astype(int)
+
+
+def crop(rgb: np.ndarray, xyxy: np.ndarray) -> bytes:
+    x0, y0, x1, y1 = surroundings(xyxy, rgb.shape[1::-1])
+    return jpeg(rgb[y0:y1, x0:x1], _THUMBNAIL)
+
+
 def thumbnails(detector: Detector, name: str) -> list[str]:
     """The views that the model itself keeps, so that objects taught elsewhere have them too."""
     model = detector.model
@@ -31,7 +47,7 @@ def thumbnails(detector: Detector, name: str) -> list[str]:
         return []
     rows = model.aligned_views[model.names.index(name)]
     files = (jpeg(model.lessons.view(row).rgb, _THUMBNAIL) for row in rows[rows >= 0])
-    return [f"data:image/jpeg;base64,{base64.b64encode(file).decode()}" for file in files]
+    return list(map(data_address, files))
 
 
 def sample(number: int) -> bytes:

@@ -33,6 +33,7 @@ def explain_failures(app: FastAPI, folder: Path) -> None:
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: ValidationError) -> JSONResponse:
         first = error.errors()[0]
+        if first["type"] == "value_error":  # one of ours, which says what it is about
+            return reply(422, first["msg"].removeprefix("Value error, "))
         field = ".".join(str(part) for part in first["loc"] if part not in ("body", "query"))
-        cause = first["msg"].removeprefix("Value error, ")
-        return reply(422, f"{field or getattr(error, 'title', 'body')}: {cause}")
+        return reply(422, f"{field or getattr(error, 'title', 'body')}: {first['msg']}")

@@ -1,10 +1,11 @@
 """What the API takes and gives. The OpenAPI description is made from these."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat
 
 from sightword.io.text import plain_name, printable
+from sightword.studio.labels import Kind
 
 LONGEST_NAME = 80
 
@@ -12,7 +13,8 @@ LONGEST_NAME = 80
 def _checked_name(name: str) -> str:
     name = plain_name(name)
     if not 1 <= len(name) <= LONGEST_NAME or printable(name) != name:
-        raise ValueError(f"a name is 1 to {LONGEST_NAME} characters, none a control character")
+        rule = f"a name is 1 to {LONGEST_NAME} characters, none a control character"
+        raise ValueError(f"{rule}, unlike {name[:LONGEST_NAME]!r}")
     return name
 
 
@@ -26,23 +28,51 @@ Corners = Annotated[
 class Box(BaseModel, frozen=True):
     name: NewName
     xyxy: Corners
+    kind: Kind = Field(default="view", description="`view`, or `rejection` for a false alarm.")
+    replaces: str | None = Field(
+        default=None, description="The lesson on this photo that it corrects."
+    )
 
 
-class LabelledPhoto(BaseModel, frozen=True):
-    id: str = Field(pattern=r"^[0-9a-f]{32}$", description="A hash of the uploaded file.")
+class TaughtBox(BaseModel, from_attributes=True):
+    name: str
+    xyxy: Corners
+    lesson: str | None = Field(description="Its id. A `paper` model keeps no lessons.")
+
+
+class LabelledPhoto(BaseModel):
+    id: str = Field(description="A hash of the uploaded file.")
     format: Literal["jpg", "png"]
     width: int
     height: int
-    boxes: tuple[Box, ...]
+    boxes: list[TaughtBox] = Field(description="The views.")
+    false_alarms: list[TaughtBox]
+    forgotten: list[TaughtBox] = Field(description="Views that another program took out.")
 
-    @property
-    def file_name(self) -> str:
-        return f"{self.id}.{self.format}"
+
+class Lesson(BaseModel):
+    id: str
+    name: str
+    kind: str = Field(description="`view`, or `rejection` for a false alarm.")
+    photo: str | None = Field(description="The id of its photo; null if it was taught elsewhere.")
 
 
 class Renaming(BaseModel):
     name: str = Field(description="The object's present name.")
-    new_name: NewName = Field(description="A name that no other object has.")
+    new_name: NewName = Field(description="Without `merge`, a name that no other object has.")
+    merge: bool = Field(False, description="Make it one with an object that has the new name.")
+
+
+class Collection(BaseModel):
+    id: str
+    xyxy: Corners
+    lost: bool = Field(description="The object is no longer followed.")
+    views: list[int] = Field(description="The frames that are kept. The first frame is 0.")
+
+
+class Choice(BaseModel):
+    name: NewName
+    views: list[int] = Field(min_length=1, description="Which of the kept frames to learn.")
 
 
 class Detection(BaseModel):
@@ -76,11 +106,25 @@ class Found(BaseModel):
     width: int
     height: int
     detections: list[Detection] = Field(description="Best first.")
+    counts: dict[str, Any] | None = Field(
+        None, description="With `line`: the stream's totals, as `count --json` prints them."
+    )
+
+
+class Verdict(BaseModel):
+    name: str
+    score: float
+    xyxy: Corners
+    found: bool = Field(description="False for a near miss.")
+    reasons_for: list[str] = Field(description="The weightiest first.")
+    reasons_against: list[str]
+    picture: str = Field(description="A JPEG data address: the place, with a dot for each voter.")
 
 
 class KnownObject(BaseModel, extra="allow"):
     name: str
     views: int = Field(description="How many boxes it was taught from.")
+    colour: str = Field(description="That of its boxes in every drawing, as `#rrggbb`.")
     quality: str | None = Field(None, description="good, fair or poor.")
     found: float | None = Field(None, description="The share of copies found after training.")
     advice: str | None = Field(None, description="How to improve it.")
@@ -99,6 +143,7 @@ class Status(BaseModel):
     preset: str
     revision: str | None = Field(description="Changes when the model does; null before teaching.")
     undo: str | None = Field(description="The change that undo would take back.")
+    redo: str | None = Field(description="The change that redo would make again.")
     work: Work | None = Field(description="The change in progress.")
     most_bytes: int = Field(description="The largest upload.")
     most_pixels: int = Field(description="The largest image.")

@@ -1,25 +1,44 @@
-"""What the studio remembers between the frames that a client sends."""
+"""Tracking and counting in the frames that a client sends one by one."""
 
-import threading
-from collections import OrderedDict
+from typing import Any
 
 from sightword.detections import Detections
+from sightword.errors import SettingError
+from sightword.studio.recent import Recent
+from sightword.video.counting.counter import Counter
 from sightword.video.tracking import Tracker
 
 MOST_STREAMS = 64
 
 
-class Streams:
-    """A tracker for each stream's id. The stream that has been silent longest makes room."""
-
+class _Stream:
     def __init__(self) -> None:
-        self._trackers: OrderedDict[str, Tracker] = OrderedDict()
-        self._lock = threading.Lock()
+        self.tracker = Tracker()
+        self.counter: Counter | None = None
+        self.settings: tuple[list[str], float] | None = None
 
-    def tracked(self, stream: str, found: Detections) -> Detections:
-        with self._lock:
-            tracker = self._trackers.setdefault(stream, Tracker())
-            self._trackers.move_to_end(stream)
-            if len(self._trackers) > MOST_STREAMS:
-                self._trackers.popitem(last=False)
-            return tracker.update(found)
+
+class Streams:
+    def __init__(self) -> None:
+        self._streams: Recent[_Stream] = Recent(MOST_STREAMS)
+
+    def update(
+        self, key: str, found: Detections, time: float | None, lines: list[str], min_score: float
+    ) -> tuple[Detections, dict[str, Any] | None]:
+        """The detections with their tracks, and the totals since the lines or the score changed."""
+        with self._streams.using(key, _Stream) as stream:
+            if stream.settings != (lines, min_score):
+                counter = Counter(map(_numbers, lines), min_score=min_score) if lines else None
+                stream.counter, stream.settings = counter, (lines, min_score)
+            found = stream.tracker.update(found, time)
+            if stream.counter is None:
+                return found, None
+            stream.counter.update(found, time or 0)  # only zones would need the time
+            return found[found.scores >= min_score], stream.counter.totals()
+
+
+def _numbers(line: str) -> list[float]:
+    try:
+        return [float(number) for number in line.split(",")]
+    except ValueError:
+        raise SettingError(f"a line is four numbers, X0,Y0,X1,Y1, not {line!r:.60}") from None

@@ -20,11 +20,19 @@ TOO_LARGE = f"the upload is over the limit of {MOST_BYTES // 10**6} MB"
 
 @dataclass(frozen=True, eq=False)
 class Upload:
-    """An upright picture, and an id that is the same whenever the same file is sent."""
+    """An upright picture, and an id that is the same whenever the same file is sent.
+
+    ``length`` is that file's, in bytes.
+    """
 
     id: str
+    length: int
     rgb: np.ndarray
     alpha: np.ndarray | None
+
+    @classmethod
+    def of(cls, content: bytes, rgb: np.ndarray, alpha: np.ndarray | None = None) -> "Upload":
+        return cls(hashlib.sha256(content).hexdigest()[:32], len(content), rgb, alpha)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -47,7 +55,7 @@ def read_upload(stream: BinaryIO) -> Upload:
             rgb, alpha = read_image_and_alpha(path)
         except ImageError as error:
             raise ImageError(str(error).replace(str(path), "image")) from error
-    return Upload(hashlib.sha256(content).hexdigest()[:32], rgb, alpha)
+    return Upload.of(content, rgb, alpha)
 
 
 def read_camera(stream: BinaryIO) -> Camera:

@@ -1,13 +1,16 @@
 // Requests to the studio.
 
-export function keepToken(token) {
-  sessionStorage.setItem("token", token);
-}
+// Not the tab's own storage, so that the token also holds in the tab of the API's page.
+export const keepToken = (token) => localStorage.setItem("token", token);
+
+/** `crypto.randomUUID` is missing where the page is not on localhost or HTTPS. */
+export const uniqueId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** The response, or an error with the cause and the status, which is 0 if nothing answered. */
-export async function request(method, path, body) {
-  const token = sessionStorage.getItem("token");
+export async function request(method, path, body, key) {
+  const token = localStorage.getItem("token");
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
+  if (key) headers["Idempotency-Key"] = key;
   if (body && !(body instanceof FormData)) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
@@ -15,15 +18,13 @@ export async function request(method, path, body) {
   const response = await fetch(`/api/${path}`, { method, headers, body }).catch(() => null);
   if (response?.ok) return response;
   const problem = await response?.json().catch(() => null);
-  const otherwise = response ? `the studio failed (${response.status})` : "the studio is not answering";
-  throw Object.assign(new Error(problem?.detail ?? otherwise), { status: response?.status ?? 0 });
+  const otherwise = response ? `the studio failed (${response.status})` : "the studio did not answer";
+  const cause = problem?.detail?.replace(/^image: /, "") ?? otherwise;
+  throw Object.assign(new Error(cause), { status: response?.status ?? 0 });
 }
 
-export const get = async (path) => (await request("GET", path)).json();
-
-export function upload(path, image, fields = {}) {
-  const form = new FormData();
-  form.append("image", image);
-  for (const [name, value] of Object.entries(fields)) form.append(name, value);
-  return request("POST", path, form);
+export function form(fields) {
+  const made = new FormData();
+  for (const [name, value] of Object.entries(fields)) if (value) made.append(name, value);
+  return made;
 }

@@ -1,17 +1,16 @@
-// One colour for each object, light enough to carry dark text.
+// Each object's colour, which is the one it has in the library's own drawings.
 
 import { element } from "./dom.js";
 import { state } from "./state.js";
 
 export function painted(node, name) {
-  const number = state.objects.findIndex((known) => known.name === name);
-  // Steps of the golden angle keep any number of hues apart.
-  const colour = number < 0 ? "#fff" : `hsl(${(175 + 137.5 * number) % 360} 90% 66%)`;
-  node.style.setProperty("--colour", colour);
+  node.style.setProperty("--colour", state.objects.find((known) => known.name === name)?.colour ?? "#fff");
   return node;
 }
 
-export function title(name, ...more) {
-  const dot = painted(element("span", { className: "dot" }), name);
-  return element("span", { className: "title" }, dot, element("strong", { dir: "auto" }, name), ...more);
+/** A name after its colour, with the number of its box if it has one, and a remark. */
+export function title({ name, number, text = name }, remark) {
+  const dot = painted(element("span", { className: "dot" }, number && `${number}`), name);
+  const aside = remark && element("span", { className: "muted small" }, remark);
+  return element("span", { className: "title" }, dot, element("strong", { dir: "auto" }, text), aside);
 }

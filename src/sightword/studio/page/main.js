@@ -1,32 +1,47 @@
 // Starts each part of the page.
 
-import { startCamera } from "./camera.js";
 import { startChanges } from "./changes.js";
+import { startCollecting } from "./collecting.js";
+import { startCounting } from "./counting.js";
 import { startDetecting } from "./detecting.js";
-import { $ } from "./dom.js";
+import { $, guardClicks } from "./dom.js";
 import { startDownloads } from "./downloads.js";
-import { startDraft } from "./draft.js";
+import { startDrafts } from "./drafts.js";
+import { startDrawing } from "./drawing.js";
 import { startFindings } from "./findings.js";
+import { startLive } from "./live.js";
 import { startNaming } from "./naming.js";
 import { startObjects } from "./objects.js";
+import { startOverlay } from "./overlay.js";
 import { startPhotos } from "./photos.js";
+import { startReasons } from "./reasons.js";
 import { startStage } from "./stage.js";
 import { state, watch } from "./state.js";
 import { startSync } from "./sync.js";
+import { startToken } from "./token.js";
+import { startViewport } from "./viewport.js";
 
-// These two go first: they clear the boxes of the last picture before the next is drawn.
-startDraft();
-startDetecting();
-
+// These two go first: they lay out a new picture, before anything is drawn over it.
 startStage();
+startViewport();
+
+startCollecting();
+startCounting();
+startDrafts();
+startLive();
+startDetecting();
+startOverlay();
+startDrawing();
 startPhotos();
-startCamera();
 startNaming();
 startFindings();
+startReasons();
 startObjects();
 startChanges();
 startDownloads();
+startToken();
 startSync();
+guardClicks();
 
 watch(["status"], () => {
   if (!state.status) return;

@@ -1,29 +1,27 @@
-// Messages in the corner. Good news leaves by itself; an error stays until it is dismissed.
+// Messages under the picture. Good news gives way to the next; an error stays until it is dismissed.
 
 import { $, button, element, sentence } from "./dom.js";
 
 const MOST_ERRORS = 3;
 
 function show(text, kind, action) {
+  clearNews();
   const notice = element("div", { className: `notice ${kind}` }, element("p", {}, text));
   const offer = (word, label, act) =>
     notice.append(button(word, label, () => (notice.remove(), act?.()), "quiet small"));
   if (action) offer(action.text, action.text, action.act);
   offer("✕", "Dismiss");
-  $("notices").append(notice);
+  $("notices").prepend(notice);
   return notice;
 }
 
 export const clearNews = () => $("notices").querySelector(".news")?.remove();
 
-export function tell(text, action) {
-  clearNews();
-  const notice = show(text, "news", action);
-  setTimeout(() => notice.remove(), 7000);
-}
+export const tell = (text, action) => show(text, "news", action);
 
 export function complain(text, action) {
-  show(sentence(text), "error", action).setAttribute("role", "alert");
-  const errors = $("notices").querySelectorAll(".error");
-  if (errors.length > MOST_ERRORS) errors[0].remove();
+  const notice = show(sentence(text), "error", action);
+  notice.setAttribute("role", "alert");
+  notice.scrollIntoView({ block: "nearest" });
+  $("notices").querySelectorAll(".error")[MOST_ERRORS]?.remove();
 }

@@ -1,75 +1,67 @@
-// Showing the picture, its boxes, and what to do next.
+// Showing the picture, and saying what to do next.
 
-import { painted } from "./colours.js";
-import { $, element } from "./dom.js";
-import { taughtBoxes } from "./photos.js";
-import { shownDetections, state, update, watch } from "./state.js";
+import { BOX_KEYS, boxInHand, draftsOn, shownBoxes } from "./boxes.js";
+import { $, say } from "./dom.js";
+import { knownAs } from "./naming.js";
+import { complain } from "./notices.js";
+import { addressOf } from "./photos.js";
+import { state, update, watch } from "./state.js";
 
 const WELCOME = {
   teach: ["Teach it something of yours", "One photo is enough to start. It learns in seconds."],
-  try: ["See what it finds", "Use a photo that it was not taught from, or the live webcam."],
+  try: ["See what it finds", "Use a photo that it was not taught from, a clip, or the live webcam."],
 };
-
-export function position(node, [x0, y0, x1, y1], { width, height }) {
-  const percent = (part, whole) => `${(100 * part) / whole}%`;
-  node.style.left = percent(x0, width);
-  node.style.top = percent(y0, height);
-  node.style.width = percent(x1 - x0, width);
-  node.style.height = percent(y1 - y0, height);
-}
-
-function drawn({ name, score, xyxy }, picture, waiting) {
-  const caption = score === undefined ? name : `${name} ${score.toFixed(2)}`;
-  const box = element("div", { className: "box" }, element("span", {}, caption));
-  box.classList.toggle("waiting", waiting);
-  // Keep the caption inside the picture.
-  box.classList.toggle("high", xyxy[1] < 0.08 * picture.height);
-  box.classList.toggle("right", xyxy[0] > 0.6 * picture.width);
-  position(box, xyxy, picture);
-  return painted(box, name);
-}
-
-function showBoxes() {
-  const { photo, camera, mode, kept, changes } = state;
-  const picture = camera ?? photo;
-  if (!picture) return $("boxes").replaceChildren();
-  const settled = mode === "try" ? shownDetections() : photo ? taughtBoxes(photo) : [];
-  const queued = changes.filter((change) => change.photo === photo).flatMap(({ boxes }) => boxes ?? []);
-  $("boxes").replaceChildren(
-    ...settled.map((box) => drawn(box, picture, false)),
-    ...[...kept, ...queued].map((box) => drawn(box, picture, true)),
-  );
-}
+let loaded = {};
 
 function showPicture() {
-  const { photo, camera, mode } = state;
-  const picture = camera ?? photo;
+  const { picture, mode } = state;
   for (const name of ["teach", "try"]) $(`mode-${name}`).setAttribute("aria-pressed", mode === name);
   [$("welcome-title").textContent, $("welcome-text").textContent] = WELCOME[mode];
   $("welcome").hidden = Boolean(picture);
-  $("frame").hidden = $("guide").hidden = !picture;
-  $("photo").hidden = !photo;
-  $("video").hidden = $("snap").hidden = !camera;
-  $("snap").textContent = mode === "try" ? "Freeze" : "Take photo";
-  $("frame").classList.toggle("drawable", Boolean(photo));
-  if (picture) $("frame").style.setProperty("--aspect", picture.width / picture.height);
-  if (photo) Object.assign($("photo"), { src: photo.url, alt: photo.file.name });
+  $("stage").hidden = $("zoom").hidden = !picture;
+  $("photo").hidden = Boolean(picture?.live);
+  $("video").hidden = !picture?.live;
+  if (picture) $("stage").style.setProperty("--aspect", picture.width / picture.height);
+}
+
+/** Its preview, and every pixel once the zoom calls for more. */
+async function loadPhoto() {
+  const { picture: photo, view } = state;
+  if (!photo || photo.live) return;
+  const whole = view.scale * photo.width > (photo.preview?.width ?? Infinity) && photo.preview.width < photo.width;
+  if (loaded.photo === photo && (loaded.whole || !whole)) return;
+  if (loaded.photo !== photo) $("photo").removeAttribute("src"); // never one photo under another's boxes
+  const wanted = (loaded = { photo, whole });
+  try {
+    const src = await addressOf(photo, whole);
+    if (loaded === wanted) Object.assign($("photo"), { src, alt: photo.name });
+  } catch (error) {
+    complain(`Cannot show ${photo.name}: ${error.message}`);
+  }
 }
 
 function hint() {
-  const { camera, mode, draft, kept } = state;
-  if (camera) return mode === "try" ? "Freeze a frame to correct it." : "Show the object, and take a photo.";
-  if (draft && matchMedia("(pointer: coarse)").matches) return "Fit the corners tightly, then name it.";
-  if (draft) return "Fit it tightly, then name it. Arrow keys move it; with Shift they resize it.";
-  if (kept.length) return "Drag the next box, or press Learn.";
-  return mode === "try" ? "Something missed? Drag a box around it." : "Drag a box around an object.";
+  const { picture, mode } = state;
+  const box = boxInHand();
+  if (picture.live && mode === "try") return "Drag a line to count what crosses it. Freeze a frame to correct it.";
+  if (picture.live && box) return "Fit the box tightly, then collect views while the object turns slowly.";
+  if (picture.live) return "Drag a box around an object to collect its views as it turns, or take a photo.";
+  const known = box && knownAs(box.name);
+  if (known && known !== box.name.trim()) return `This will be learned as “${known}”, which is known already.`;
+  if (box?.role === "taught") return "Drag the box or its corners, or change its name.";
+  if (box) return "Fit it tightly and name it. Then drag the next box, or press Learn.";
+  if (draftsOn(picture).some(({ sending }) => !sending)) return "Dashed boxes are not learned yet. Drag the next, or press Learn.";
+  if (mode === "try") return "Something missed? Drag a box around it.";
+  if (shownBoxes().some(({ role }) => role === "offer")) return "Dotted boxes are its guesses. Accept those that are right, and drag any others.";
+  return "Drag a box around every copy of your objects, or press a box to change it.";
 }
 
 export function startStage() {
   for (const mode of ["teach", "try"]) $(`mode-${mode}`).onclick = () => update({ mode });
-  watch(["photo", "camera", "mode"], showPicture);
-  watch(["photo", "camera", "mode", "found", "minScore", "kept", "changes", "labels"], showBoxes);
-  watch(["camera", "mode", "draft", "kept"], () => ($("hint").textContent = hint()));
-  watch(["photo", "draft"], () => ($("place").hidden = !state.photo || Boolean(state.draft)));
-  watch(["rate"], () => Object.assign($("rate"), { textContent: state.rate, hidden: !state.rate }));
+  watch(["picture", "mode"], showPicture);
+  watch(["view"], loadPhoto);
+  watch([...BOX_KEYS, "selected"], () => {
+    $("controls").hidden = !state.picture || Boolean(state.picture.live && state.collection && state.mode === "teach");
+    if (state.picture) say($("hint"), hint());
+  });
 }

@@ -1,52 +1,55 @@
-// Keeping up with the server, which other tabs and scripts may change too.
+// Keeping up with the server, which other tabs and scripts may change too, and which may be away.
 
-import { get, keepToken } from "./api.js";
+import { request } from "./api.js";
 import { $ } from "./dom.js";
-import { state, update } from "./state.js";
+import { state, until, update, watch } from "./state.js";
 
+const MOST_TRIES = 3;
 let last = Promise.resolve();
 
-async function fetchState() {
+const get = async (path) => (await request("GET", path)).json();
+const stamp = (status) => JSON.stringify([status?.revision, status?.undo, status?.redo]);
+
+async function fetchState(afresh) {
+  let news;
   try {
-    const status = await get("status");
-    if (status.revision === state.status?.revision) {
-      update({ status });
-    } else {
-      const [objects, labels] = await Promise.all([get("objects?thumbnails=true"), get("photos")]);
-      const opening = !state.status && objects.length && !state.photo;
-      update({ status, objects, labels, mode: opening ? "try" : state.mode });
+    news = { connection: "ok", status: await get("status") };
+    if (afresh || !state.status || stamp(news.status) !== stamp(state.status)) {
+      [news.objects, news.lessons, news.labels] = await Promise.all(["objects", "lessons", "photos"].map(get));
     }
-    $("offline").hidden = true;
-    $("locked").close();
   } catch (error) {
-    $("offline").hidden = error.status === 401;
-    if (error.status === 401 && !$("locked").open) $("locked").showModal();
+    news = { connection: error.status === 401 ? "locked" : "down" };
   }
+  update(news);
 }
 
 /** One at a time, so that a slow old answer cannot replace a newer one. */
-export const sync = () => (last = last.then(fetchState));
+export const sync = (afresh = false) => (last = last.then(() => fetchState(afresh)));
+
+/** As `request`, but it waits for a studio that is away or wants its token, and tries again. */
+export async function ask(...what) {
+  const model = state.status?.model;
+  for (let tries = 1; ; tries++) {
+    try {
+      return await request(...what);
+    } catch (error) {
+      if (![0, 401].includes(error.status) || tries >= MOST_TRIES) throw error;
+    }
+    await sync();
+    if (state.connection !== "ok") tries = 0;
+    await until(["connection"], () => state.connection === "ok");
+    if (model && model !== state.status.model) throw new Error("the studio has opened another model");
+  }
+}
 
 export function startSync() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (token) {
-    keepToken(token);
-    history.replaceState(null, "", "/");
-  }
-  $("token").oninput = () => $("token").setCustomValidity("");
-  $("unlock").onsubmit = async (event) => {
-    event.preventDefault();
-    keepToken($("token").value);
-    await sync();
-    if (!$("locked").open) return;
-    $("token").setCustomValidity("That is not the token.");
-    $("token").reportValidity();
-  };
+  watch(["connection"], () => ($("offline").hidden = state.connection !== "down"));
   let due = 0;
   (async function poll() {
-    if (state.changes.length || state.status?.work || (!document.hidden && Date.now() >= due)) {
+    const busy = state.connection === "ok" && (state.changes.length || state.status?.work);
+    if (busy || (!document.hidden && Date.now() >= due)) {
       await sync();
-      due = Date.now() + 2000;
+      due = Date.now() + (state.connection === "down" ? 500 : 2000);
     }
     setTimeout(poll, 250);
   })();

@@ -1,0 +1,1 @@
+"""The HTTP API. Each route's docstring is shown at /docs."""
