@@ -80,12 +80,17 @@ def bounds(points: np.ndarray) -> np.ndarray:
     return np.concatenate([points.min(-2), points.max(-2)], -1)
 
 
-@kernel
 def neighbours(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """``others[starts[i]:starts[i + 1]]`` are the boxes that box i intersects. By a sweep, so that
     a large image costs little more than its parts."""
-    order, starts = np.argsort(boxes[:, 0]), np.zeros(len(boxes) + 1, np.int64)
-    swept, others, free = boxes[order], np.empty(0, np.int32), starts
+    order = np.argsort(boxes[:, 0])
+    return _swept(boxes[order], order)
+
+
+@kernel
+def _swept(swept: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    starts = np.zeros(len(swept) + 1, np.int64)
+    others, free = np.empty(0, np.int32), starts
     for fill in (False, True):
         for a in range(len(swept)):
             for b in range(a + 1, len(swept)):
@@ -98,7 +103,8 @@ def neighbours(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
                     free[i + 1 - fill] += 1
                     free[j + 1 - fill] += 1
         if not fill:
-            starts = np.cumsum(starts)
+            for i in range(len(swept)):
+                starts[i + 1] += starts[i]
             others, free = np.empty(starts[-1], np.int32), starts.copy()
     return starts, others
 

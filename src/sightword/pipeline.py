@@ -24,27 +24,32 @@ _FEWEST_PIXELS = 8  # on a side of the working image
 
 
 class Job:
-    """The search of one RGB image, in one light. ``resolution`` overrules the plan's choice."""
+    """The search of one RGB image's ``tiles``, in one light."""
 
-    def __init__(
-        self, model: Model, rgb: np.ndarray, resolution: int | None, *, colour: bool
-    ) -> None:
-        self.model, self.rgb, self.colour = model, rgb, colour
+    def __init__(self, model: Model, rgb: np.ndarray, tiles: list[Tile], *, colour: bool) -> None:
+        self.model, self.rgb, self.tiles, self.colour = model, rgb, tiles, colour
         self.size = rgb.shape[1], rgb.shape[0]
-        self.tiles = _planned_tiles(model, rgb, resolution)
         with stage("pyramid"):
             self.pixels = Packed.of(rgb if model.preset.measures else rgb[:1, :1])
 
     @classmethod
     def planned(cls, model: Model, rgb: np.ndarray, resolution: int | None = None) -> list[Job]:
-        """One job for each light that the image may have been taken in."""
-        if not (model.preset.adaptive and model.names):
-            return [cls(model, rgb, resolution, colour=True)]
+        """One job for each light that the image may have been taken in. ``resolution`` overrules
+        the plan's choice."""
+        size, longest = (rgb.shape[1], rgb.shape[0]), max(rgb.shape[:2])
+        if not model.names:
+            return [cls(model, rgb, [], colour=True)]
+        if not model.preset.adaptive:
+            zoom = min(1.0, (resolution or model.settings.resolution) / longest)
+            return [cls(model, rgb, [Tile(zoom, (0, 0, *size))], colour=True)]
         with stage("plan"):
-            light = light_of(rgb)
+            zoom = model.taught_sizes.zoom(longest, model.settings.resolution)
+            zoom = usual_zoom(longest, resolution) if resolution else zoom
+            nothing = min(size) * zoom < _FEWEST_PIXELS or _is_blank(rgb)
+            searched, light = [] if nothing else tiles(size, zoom), light_of(rgb)
             colour = model.poses.colour and not model.taught_light.colour_lost(light)
             lightings = model.taught_light.lightings(rgb, light)[: None if colour else 1]
-        return [cls(model, lit, resolution, colour=colour) for lit in lightings]
+        return [cls(model, lit, searched, colour=colour) for lit in lightings]
 
     def measured(self, min_score: float = 0.0) -> Hypotheses:
         """Every hypothesis, with its evidence."""
@@ -99,17 +104,6 @@ def confidence(found: Hypotheses) -> float:
     return float(found.scores[found.scores > THRESHOLD / 2].sum())
 
 
-def _planned_tiles(model: Model, rgb: np.ndarray, resolution: int | None) -> list[Tile]:
-    size, longest = (rgb.shape[1], rgb.shape[0]), max(rgb.shape[:2])
-    if not model.preset.adaptive:
-        zoom = min(1.0, (resolution or model.settings.resolution) / longest)
-        return [Tile(zoom, (0, 0, *size))] if model.names else []
-    if resolution:
-        zoom = usual_zoom(longest, resolution)
-    else:
-        zoom = model.taught_sizes.zoom(longest, model.settings.resolution)
-    # One flat colour has no outline, however well the colour matches.
-    blank = cv2.meanStdDev(rgb[::2])[1].max() < 0.1
-    return (
-        [] if blank or not model.names or min(size) * zoom < _FEWEST_PIXELS else tiles(size, zoom)
-    )
+def _is_blank(rgb: np.ndarray) -> bool:
+    """One flat colour has no outline, however well the colour matches. A few rows mostly tell."""
+    return all(cv2.meanStdDev(rgb[::step])[1].max() < 0.1 for step in (32, 2))

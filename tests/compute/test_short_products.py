@@ -13,6 +13,7 @@ from sightword.compute.short_products import MOST, ShortLinear
 BOTH_PRODUCTS = """
 import numpy as np
 from sightword.compute import short_simd as s
+from sightword.compute.instructions import has
 from sightword.compute.jit import kernel
 from sightword.compute.simd import store
 
@@ -30,7 +31,7 @@ products(x, sums, fractions)
 x, at, lane = x.astype(int), *np.mgrid[:1600:16, :16].reshape(2, -1)
 assert (sums == np.float32(x[at] * x[at + 2 * lane] + x[at + 1] * x[at + 2 * lane + 1])).all()
 assert (fractions == np.floor(x[:1600] * x[5:1605] / 32768 + 0.5) + x[9:1609]).all()
-print(s.has("avx2"))
+print(has("avx2"))
 """
 
 

@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from sightword.compute.ordering import counted_order
+from sightword.compute.selection import nearly_largest
 from sightword.propose.inverted import InvertedIndex
 from sightword.propose.vocabulary import Vocabulary
 
@@ -43,6 +44,18 @@ def test_a_search_looks_only_under_the_nearest_words(vectors, queries):
     probed, filed = cdist(queries, words).argsort()[:, :2], cdist(vectors, words).argmin(1)
     reached = (probed[..., None] == filed).any(1)
     assert_array_equal(rows, np.where(reached, cdist(queries, vectors), np.inf).argsort()[:, :3])
+
+
+@pytest.mark.parametrize("width", [0, 16, 320])
+def test_the_largest_among_each_lanes_own_four(rng, width):
+    values = rng.standard_normal(16 + width, np.float32)
+    values[19::16] += 9  # one lane has more than four of the largest
+    best, where = np.empty(20, np.float32), np.empty(20, np.int32)
+    nearly_largest(values, 16, width, best, where)
+    own = np.sort(values[16:].reshape(-1, 16), 0)[-4:]
+    expected = np.sort(own, None)[::-1][:20]
+    assert_array_equal(best[: len(expected)], expected)
+    assert_array_equal(values[16 + where[where >= 0]], expected)
 
 
 @pytest.mark.parametrize("count", [0, 1, 500])

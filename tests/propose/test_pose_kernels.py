@@ -119,5 +119,8 @@ def test_a_few_views_are_kept_at_a_place_and_weak_poses_only_while_there_is_room
     ]
     xyxy, objects, views, patches, stays = map(np.array, zip(*rows, strict=True))
     totals = np.float32(np.column_stack([np.arange(8, 0, -1), patches]))
-    kept = _distinct(np.float32(xyxy), objects, np.int32(views), totals, np.full(8, 5, "f4"), 4)
+    ranks = np.argsort(-totals[:, 0], kind="stable")
+    kept = _distinct(
+        ranks, np.float32(xyxy), objects, np.int32(views), totals, np.full(8, 5, "f4"), 4
+    )
     assert_array_equal(kept, np.flatnonzero(stays))

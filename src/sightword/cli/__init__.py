@@ -10,7 +10,7 @@ import typer
 
 import sightword
 from sightword.cli import count, demo, detect, evaluate, explain, hmax, info, studio, teach
-from sightword.cli.console import complain
+from sightword.cli.console import complain, show_compiling
 from sightword.errors import SettingError, SightwordError, is_out_of_memory
 
 app = typer.Typer(
@@ -50,6 +50,8 @@ def _root(
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Exit status: 0 done, 1 some input failed, 2 wrong usage."""
     gc.set_threshold(700, 10, 200)  # full collections during the imports delay the first result
+    if arguments is None:
+        show_compiling()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected, it holds what -o would. Windows' own code page lacks most letters.
         encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"

@@ -1,5 +1,6 @@
 """What the commands show: messages and progress on standard error, tables on standard output."""
 
+import logging
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +16,18 @@ def say(message: object) -> None:
 
 def complain(error: object) -> None:
     say(f"error: {error}")
+
+
+def show_compiling() -> None:
+    """The first run compiles for half a minute, which would pass for a hang."""
+
+    class Saying(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            say(record.getMessage())  # to whatever is standard error by then, such as a bar's own
+
+    log = logging.getLogger("sightword.compiling")
+    log.setLevel(logging.INFO)
+    log.handlers = [Saying()]
 
 
 @contextmanager

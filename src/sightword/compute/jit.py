@@ -1,24 +1,66 @@
-"""The one decorator behind every compiled kernel."""
+"""The decorators behind every compiled kernel."""
 
 import logging
+import time
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from numba import njit
+from numba import njit, types
+from numba.core import event
 
-# Sums may be reordered and fused, so that loops vectorise; infinities keep their meaning.
-_FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+_QUIET_SECONDS = 4
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    # Sums may be reordered and fused, so that loops vectorise; infinities keep their meaning.
+    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first call, without the GIL, and keep the machine code on disk."""
-    options: dict[str, Any] = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
+    compiled: Any
     try:
-        return njit(cache=True, **options)(function)
+        compiled = njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # neither the package nor the user's cache folder is writable
         _explain_slow_start()
-        return njit(**options)(function)
+        compiled = njit(**_OPTIONS)(function)
+    # Numba would compile it again for each constant that another kernel passes to it.
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda args, kws: template([*map(types.unliteral, args)], kws)
+    return compiled
+
+
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A part of a kernel. Compiled on its own, it would optimise all that it calls once more."""
+    return njit(inline="always", **_OPTIONS)(function)
+
+
+class _Reporter(event.Listener):
+    """Logs, every few seconds of compiling, how far it is. Commands show that log."""
+
+    def __init__(self) -> None:
+        self._done, self._depth, self._started, self._untold = 0, 0, 0.0, 0.0
+
+    def on_start(self, _: event.Event) -> None:
+        self._started = self._started if self._depth else time.monotonic()
+        self._depth += 1
+
+    def on_end(self, ended: event.Event) -> None:
+        self._done += ended.data["dispatcher"].py_func.__module__.startswith("sightword")
+        self._depth -= 1
+        now = time.monotonic()
+        self._untold, self._started = self._untold + now - self._started, now
+        if self._untold > _QUIET_SECONDS:
+            self._untold = 0
+            logging.getLogger("sightword.compiling").info(
+                "Compiling for this processor, this once: %d kernels are done.", self._done
+            )
+
+
+event.register("numba:compile", _Reporter())
 
 
 @cache

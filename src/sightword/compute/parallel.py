@@ -60,6 +60,12 @@ def shares(length: int, shortest: int = 64) -> list[slice]:
     return [slice(length * i // count, length * (i + 1) // count) for i in range(count)]
 
 
+def pieces(length: int, shortest: int) -> list[slice]:
+    """Split a range so that threads which are busy now can still take a part when they are done."""
+    count = max(1, min(2 * thread_count() - 1, length // shortest))
+    return [slice(length * i // count, length * (i + 1) // count) for i in range(count)]
+
+
 class _Team:
     """The threads of one outermost `each`.
 

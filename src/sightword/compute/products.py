@@ -180,12 +180,12 @@ def _largest(
                 values, starts, block, stop, columns, panels, panel, bias, LOWEST, sums, at, width
             )
         for row in range(block, min(stop, len(best))):
-            keep_largest(sums, (row - block) * width, width, best, where, row)
+            _keep_largest(sums, (row - block) * width, width, best, where, row)
     return where, best
 
 
 @kernel
-def keep_largest(
+def _keep_largest(
     sums: np.ndarray, at: int, width: int, best: np.ndarray, where: np.ndarray, row: int
 ) -> None:
     """Merge ``sums[at : at + width]`` into a row's sorted largest."""

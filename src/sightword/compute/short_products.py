@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sightword.compute.instructions import has
 from sightword.compute.jit import kernel
 from sightword.compute.products import LOWEST
 from sightword.compute.short_simd import (
     add_pair_products,
     as_floats,
-    has,
     load_one_pair,
     load_pairs,
     no_sums,

@@ -1,17 +1,15 @@
 """Sixteen lanes of 16-bit arithmetic, which does twice the work of float32 per instruction.
 
-AVX2 and AVX-512 have an instruction for each of the two products. Elsewhere they are spelt out,
-with the same result. As in `simd`, indices count elements and are not checked.
+As in `simd`, indices count elements and are not checked.
 """
 
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.registry import cpu_target
 
-from sightword.compute import vectors
-from sightword.compute.vectors import FLOATS, INTS, PAIRS, SHORTS, WIDTH, holds, intrinsic, picked
+from sightword.compute import instructions, vectors
+from sightword.compute.vectors import FLOATS, INTS, PAIRS, SHORTS, WIDTH, holds, intrinsic
 
 
 @intrinsic
@@ -82,45 +80,16 @@ def no_sums(typing: Any) -> Any:
     return INTS(), lambda *_: INTS.ir([0] * WIDTH)
 
 
-def has(feature: str) -> bool:
-    """Whether the processor that kernels are compiled for has this feature."""
-    return f"+{feature}" in cpu_target.target_context.codegen().magic_tuple()[2].split(",")
-
-
-def _add_pair_products(builder: Any, a: Any, b: Any, sums: Any) -> Any:
-    if has("avx512bw"):  # with VNNI, LLVM fuses this and the addition
-        return builder.add(
-            sums, vectors.call(builder, "llvm.x86.avx512.pmaddw.d.512", INTS.ir, [a, b])
-        )
-    if has("avx2"):
-        half = ir.VectorType(ir.IntType(32), WIDTH // 2)
-        parts = [[picked(builder, v, range(at, at + WIDTH)) for v in (a, b)] for at in (0, WIDTH)]
-        halves = [vectors.call(builder, "llvm.x86.avx2.pmadd.wd", half, part) for part in parts]
-        return builder.add(sums, builder.shuffle_vector(*halves, INTS.ir(list(range(WIDTH)))))
-    for first in (0, 1):
-        factors = [picked(builder, v, range(first, 2 * WIDTH, 2)) for v in (a, b)]
-        sums = builder.add(sums, builder.mul(*(builder.sext(v, INTS.ir) for v in factors)))
-    return sums
-
-
-def _add_fraction(builder: Any, a: Any, b: Any, sums: Any) -> Any:
-    if has("avx2"):
-        return builder.add(sums, vectors.call(builder, "llvm.x86.avx2.pmul.hr.sw", a.type, [a, b]))
-    product = builder.mul(builder.sext(a, INTS.ir), builder.sext(b, INTS.ir))
-    rounded = builder.ashr(builder.add(product, INTS.ir([1 << 14] * WIDTH)), INTS.ir([15] * WIDTH))
-    return builder.add(sums, builder.trunc(rounded, SHORTS.ir))
-
-
 def _up_to(builder: Any, value: Any, ceiling: Any) -> Any:
     for comparison, limit in (("<", ceiling), (">", SHORTS.ir([0] * WIDTH))):
         value = builder.select(builder.icmp_signed(comparison, value, limit), value, limit)
     return value
 
 
-add_pair_products = vectors.operation(INTS(PAIRS, PAIRS, INTS), _add_pair_products)
+add_pair_products = vectors.operation(INTS(PAIRS, PAIRS, INTS), instructions.add_pair_products)
 """sums + a[0] * b[0] + a[1] * b[1], in int32."""
 
-add_fraction = vectors.operation(SHORTS(SHORTS, SHORTS, SHORTS), _add_fraction)
+add_fraction = vectors.operation(SHORTS(SHORTS, SHORTS, SHORTS), instructions.add_fraction)
 """sums + a * b / 32768, rounded, in int16."""
 
 up_to = vectors.operation(SHORTS(SHORTS, SHORTS), _up_to)

@@ -5,6 +5,7 @@ portable vector type, which becomes AVX2, AVX-512 or NEON code. Indices count el
 start of a C-contiguous array, and are not checked.
 """
 
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -91,10 +92,18 @@ def _greater_bits(builder: Any, a: Any, b: Any) -> Any:
     return builder.zext(bits, ir.IntType(64))
 
 
-def _total(builder: Any, value: Any) -> Any:
+def _where_greater(builder: Any, a: Any, b: Any, one: Any, other: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), one, other)
+
+
+def _maximum(builder: Any, a: Any, b: Any) -> Any:
+    return _where_greater(builder, a, b, a, b)
+
+
+def _folded(combine: Any, builder: Any, value: Any) -> Any:
     for half in (8, 4, 2, 1):
         moved = builder.shuffle_vector(value, value, INTS.ir([i ^ half for i in range(WIDTH)]))
-        value = builder.fadd(value, moved)
+        value = combine(builder, value, moved)
     return builder.extract_element(value, ir.IntType(32)(0))
 
 
@@ -103,14 +112,16 @@ _BINARY = FLOATS(FLOATS, FLOATS)
 add = vectors.operation(_BINARY, ir.IRBuilder.fadd)
 subtract = vectors.operation(_BINARY, ir.IRBuilder.fsub)
 times = vectors.operation(_BINARY, ir.IRBuilder.fmul)
-maximum = vectors.operation(
-    _BINARY, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b)
-)
+maximum = vectors.operation(_BINARY, _maximum)
 root = vectors.operation(FLOATS(FLOATS), _named("llvm.sqrt"))
-total = vectors.operation(types.float32(FLOATS), _total)
+total = vectors.operation(types.float32(FLOATS), partial(_folded, ir.IRBuilder.fadd))
+highest = vectors.operation(types.float32(FLOATS), partial(_folded, _maximum))
 lane = vectors.operation(types.float32(FLOATS, types.intp), ir.IRBuilder.extract_element)
 multiply_add = vectors.operation(FLOATS(FLOATS, FLOATS, FLOATS), _named("llvm.fmuladd"))
 """a * b + c."""
+
+where_greater = vectors.operation(FLOATS(FLOATS, FLOATS, FLOATS, FLOATS), _where_greater)
+"""c where a > b, and d elsewhere."""
 
 greater_bits = vectors.operation(types.int64(FLOATS, FLOATS), _greater_bits)
 """An integer whose bit i is set where lane i of a exceeds that of b."""

@@ -30,9 +30,14 @@ PAIRS: Any = _Vector("Pairs", ir.IntType(16), 2 * WIDTH)
 
 
 def operation(signature: Any, emit: Callable[..., Any]) -> Any:
-    """An intrinsic of up to three arguments, whose code is ``emit(builder, *arguments)``."""
+    """An intrinsic of up to four arguments, whose code is ``emit(builder, *arguments)``."""
     typed = signature, lambda _, builder, __, args: emit(builder, *args)
-    typers = lambda _, a: typed, lambda _, a, b: typed, lambda _, a, b, c: typed
+    typers = (
+        lambda _, a: typed,
+        lambda _, a, b: typed,
+        lambda _, a, b, c: typed,
+        lambda _, a, b, c, d: typed,
+    )
     return intrinsic(typers[len(signature.args) - 1])
 
 

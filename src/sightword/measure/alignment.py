@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.copying import copy_into
+from sightword.compute.jit import inlined, kernel
 from sightword.features.packed import Packed
 from sightword.measure.edge_fit import AFFINE, agreement, fit_once, step_of
 from sightword.measure.turns import best_turns
@@ -20,7 +21,10 @@ COLUMNS = (
 
 _TRIES = 3  # turns of views that are fitted roughly, before the best is finished
 _COLOURS = 0.3  # their share in the match
-_HALF = 0.25
+_HALF, _CLEARLY = 0.25, 0.05  # a merit, and a gain in it
+_THUMBNAIL = 0.2  # the weight of a turn's score there, beside its merit
+_MOST_MENDED = 2
+_LONG = 1.5  # times its width; a shorter thing is only turned end for end
 _NEARLY, _DONE = 0.6, 0.85  # an outline that fits; colours that leave nothing to mend
 # (size, shift along the longest axis as a share of it). A size of -1 turns it end for end.
 _NUDGES = np.array(
@@ -42,70 +46,54 @@ def align(
 ) -> None:
     """Write these rows' ``views``, ``poses`` and ``evidence``, which has a row for each column."""
     hulls, pitches, edges = taught[:3]
+    found = np.empty(len(evidence), np.float32)
     for row in rows:
-        pose = np.eye(3, dtype=np.float32)
-        if views[row] >= 0:
-            pose[:2] = poses[row]
-            _improve(image, xyxy[row], views[row : row + 1], taught, pose)
-        else:
-            views[row] = _search(image, xyxy[row], choices[row], taught, pose)
-        view = views[row]
+        pose, view, merit = np.zeros((3, 3), np.float32), views[row], -np.inf
+        if view >= 0:
+            copy_into(pose, poses[row])
+            pose[2, 2] = 1
+            merit = _roughly(image, edges[view], pitches[view], pose)
+        # A pose from a few patches may be turned well out. If it half fits, search its box too.
+        if view < 0 or _HALF < merit < _NEARLY:
+            tried = choices[row] if view < 0 else views[row : row + 1]
+            likely, starts, scores = best_turns(image, xyxy[row], tried, taught, _TRIES)
+            best, chosen, to_beat = -np.inf, -1, merit + _CLEARLY
+            for i, other in enumerate(likely):
+                fit = _roughly(image, edges[other], pitches[other], starts[i])
+                if fit + _THUMBNAIL * scores[i] > best:
+                    best, chosen, merit = fit + _THUMBNAIL * scores[i], i, fit
+            if chosen >= 0 and merit > to_beat:
+                view = views[row] = likely[chosen]
+                copy_into(pose, starts[chosen])
         if view < 0:
             continue
-        _finish(image, edges[view], pitches[view], pose, evidence[:, row])
-        for _ in range(2):
-            if evidence[1, row] < _NEARLY or min(evidence[0, row], evidence[3, row]) > _DONE:
+        for mended in range(_MOST_MENDED + 1):
+            _finish(image, edges[view], pitches[view], pose, found)
+            if mended == _MOST_MENDED or found[1] < _NEARLY or min(found[0], found[3]) > _DONE:
                 break
             if not _mend(image, hulls[view], edges[view], pitches[view], pose):
                 break
-            _finish(image, edges[view], pitches[view], pose, evidence[:, row])
-        poses[row] = pose[:2]
+        copy_into(poses[row], pose[:2])
+        for k in range(len(found)):
+            evidence[k, row] = found[k]
 
 
-@kernel
-def _search(
-    image: Packed, box: np.ndarray, choices: np.ndarray, taught: tuple, pose: np.ndarray
-) -> int:
-    """The best of the views up to a -1, whose pose is written."""
-    pitches, edges, best, chosen = taught[1], taught[2], -np.inf, -1
-    own = choices[choices >= 0]
-    if not len(own):
-        return chosen
-    views, starts, scores = best_turns(image, box, own, taught, _TRIES)
-    for i, view in enumerate(views):
-        _roughly(image, edges[view], pitches[view], starts[i])
-        score = _merit(image, edges[view], pitches[view], starts[i]) + 0.2 * scores[i]
-        if score > best:
-            best, chosen, pose[:] = score, view, starts[i]
-    return chosen
-
-
-@kernel
-def _improve(
-    image: Packed, box: np.ndarray, view: np.ndarray, taught: tuple, pose: np.ndarray
-) -> None:
-    """A pose from a few patches may be turned well out. If it half fits, search its box too."""
-    edges, pitch, other = taught[2][view[0]], taught[1][view[0]], pose.copy()
-    _roughly(image, edges, pitch, pose)
-    merit = _merit(image, edges, pitch, pose)
-    if _HALF < merit < _NEARLY:
-        _search(image, box, view, taught, other)
-        if _merit(image, edges, pitch, other) > merit + 0.05:
-            pose[:] = other
-
-
-@kernel
+@inlined
 def _mend(
     image: Packed, hull: np.ndarray, edges: np.ndarray, pitch: float, pose: np.ndarray
 ) -> bool:
     """A long or ribbed thing also fits when slid along itself. Try moves too large for the fit."""
-    half = len(hull) // 2
-    far = ((hull[:half] - hull[half:]) ** 2).sum(1).argmax()
-    (u, v), (du, dv) = (hull[far] + hull[far + half]) / 2, hull[far] - hull[far + half]
+    half, u, v, du, dv, width = len(hull) // 2, 0.0, 0.0, 0.0, 0.0, np.inf
+    for k in range(half):
+        x, y = hull[k, 0] - hull[k + half, 0], hull[k, 1] - hull[k + half, 1]
+        width = min(width, np.hypot(x, y))
+        if np.hypot(x, y) > np.hypot(du, dv):
+            u, v, du, dv = hull[k, 0] - x / 2, hull[k, 1] - y / 2, x, y
     coarser = min(max(np.hypot(du, dv) / pitch / 90, 1), 2)  # to reach from one nudge to the next
     start, trial = pose.copy(), pose.copy()
     best = first = _merit(image, edges, pitch, pose) + 0.015
-    for size, shift in _NUDGES:
+    for nudge in range(len(_NUDGES) if np.hypot(du, dv) > _LONG * width else 1):
+        size, shift = _NUDGES[nudge, 0], _NUDGES[nudge, 1]
         for k in range(2):
             trial[k, 0], trial[k, 1] = size * start[k, 0], size * start[k, 1]
             trial[k, 2] = start[k, 2] + start[k, 0] * ((1 - size) * u + shift * du)
@@ -115,23 +103,26 @@ def _mend(
         fit_once(image, edges[:48], trial, step, 2, AFFINE)
         merit = _merit(image, edges, pitch, trial)
         if merit > best:
-            best, pose[:] = merit, trial
+            best = merit
+            copy_into(pose, trial)
     return best > first
 
 
-@kernel
-def _roughly(image: Packed, edges: np.ndarray, pitch: float, pose: np.ndarray) -> None:
+@inlined
+def _roughly(image: Packed, edges: np.ndarray, pitch: float, pose: np.ndarray) -> float:
+    """Returns the merit."""
     for coarser in (2.0, 1.4):
         fit_once(image, edges[:32], pose, np.float32(coarser) * step_of(pose, pitch), 2, AFFINE)
+    return _merit(image, edges, pitch, pose)
 
 
-@kernel
+@inlined
 def _merit(image: Packed, edges: np.ndarray, pitch: float, pose: np.ndarray) -> float:
     overall, _, _, colours = agreement(image, edges[:64], pose, step_of(pose, pitch))
     return overall + _COLOURS * (colours - overall)
 
 
-@kernel
+@inlined
 def _finish(
     image: Packed, edges: np.ndarray, pitch: float, pose: np.ndarray, out: np.ndarray
 ) -> None:

@@ -5,7 +5,8 @@ Here a pose is a float32 homography, shape (3, 3), from a view's units to the in
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.copying import copy_into
+from sightword.compute.jit import inlined, kernel
 from sightword.compute.solve import solve_in_place
 from sightword.features.packed import Packed, level_for, read_colours
 from sightword.teaching.edges import BLUE, GREEN, NORMAL_X, NORMAL_Y, ON_OUTLINE, RED, U, V
@@ -54,7 +55,7 @@ def _placed(edges: np.ndarray, pose: np.ndarray) -> np.ndarray:
     return out
 
 
-@kernel
+@inlined
 def _nearest_edges(
     image: Packed, edges: np.ndarray, placed: np.ndarray, step: np.float32, reach: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -133,7 +134,7 @@ def fit_once(
         rows[0, i], rows[1, i], rows[2, i], rows[3, i] = nx, ny, nx * x + ny * y, ny * x - nx * y
         rows[4, i], rows[5, i] = nx * x - ny * y, nx * y + ny * x
         rows[6, i], rows[7, i], rows[8, i] = -x * rows[2, i], -y * rows[2, i], edges[i, ON_OUTLINE]
-    rows[n] = distances
+    copy_into(rows[n], distances)
     weights, system, misses = sureness.copy(), np.empty((n, n + 1)), np.empty_like(distances)
     one, sharpness = np.float32(1), np.float32(4) / (step * step)
     for _ in range(2 if count < _FEW else 3):
@@ -147,7 +148,7 @@ def fit_once(
                     system[b, a] = total
             system[a, a] += held[a] * (0.4 * count)
         solve_in_place(system)
-        misses[:] = distances
+        copy_into(misses, distances)
         for a in range(n):
             for i in range(count):
                 misses[i] -= rows[a, i] * np.float32(system[a, n])
@@ -158,7 +159,8 @@ def fit_once(
         close += np.float32(sureness[i] > 0.3) / (one + 4 * sharpness * misses[i] * misses[i])
 
     change = np.zeros(9)
-    change[:n] = system[:, n]
+    for a in range(n):
+        change[a] = system[a, n]
     dx, dy, grow, turn, stretch, shear, lean_x, lean_y, _ = change
     for k in range(3):
         x, y = (pose[0, k] - x0 * pose[2, k]) * unit, (pose[1, k] - y0 * pose[2, k]) * unit

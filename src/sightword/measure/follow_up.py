@@ -6,6 +6,7 @@ import numpy as np
 
 from sightword import boxes
 from sightword.boxes import neighbours, pair_iou
+from sightword.compute.copying import copy_into
 from sightword.compute.jit import kernel
 from sightword.features.packed import Packed
 from sightword.features.pyramid import ring
@@ -113,8 +114,9 @@ def _unknown(new: Hypotheses, known: Hypotheses, search: Search) -> Hypotheses:
     if not len(new):
         return new
     columns = ((h.objects, h.boxes, h.views, h.poses, h.column("match")) for h in (known, new))
-    every = map(np.concatenate, zip(*columns, strict=True))
-    return new[~_repeats(len(known), *every, search.model.exemplars.hulls)[len(known) :]]
+    objects, xyxy, *rest = map(np.concatenate, zip(*columns, strict=True))
+    hulls, near = search.model.exemplars.hulls, neighbours(xyxy)
+    return new[~_repeats(len(known), objects, xyxy, *rest, hulls, *near)[len(known) :]]
 
 
 def _fitted(new: Hypotheses, search: Search) -> Hypotheses:
@@ -134,8 +136,9 @@ def _repeats(
     poses: np.ndarray,
     match: np.ndarray,
     hulls: np.ndarray,
+    starts: np.ndarray,
+    others: np.ndarray,
 ) -> np.ndarray:
-    starts, others = neighbours(xyxy)
     repeated = np.zeros(len(xyxy), np.bool_)
     for i in range(first, len(xyxy)):
         for j in others[starts[i] : starts[i + 1]]:
@@ -177,8 +180,9 @@ def _slid(
         np.empty((SHIFTS, SHIFTS), np.float32),
     )
     for row in range(len(xyxy)):
-        (x0, y0, x1, y1), pose, view = xyxy[row], np.eye(3, dtype=np.float32), views[row]
-        pose[:2] = poses[row]
+        (x0, y0, x1, y1), pose, view = xyxy[row], np.zeros((3, 3), np.float32), views[row]
+        copy_into(pose, poses[row])
+        pose[2, 2] = 1
         pitch = max(_COARSER * step_of(pose, pitches[view]), max(x1 - x0, y1 - y0) / _LONGEST)
         width, height = (
             int((x1 - x0) / pitch) + 2 * _REACH + 5,
@@ -193,7 +197,8 @@ def _slid(
             for x in range(0, 2 * _REACH, SHIFTS):
                 placing = cos, sin, left + np.float32(x), top + np.float32(y)
                 edge_scores(planes, edges[view], placing, block)
-                scores[y : y + SHIFTS, x : x + SHIFTS] = block
+                for down in range(SHIFTS):
+                    copy_into(scores[y + down, x:], block[down])
         own = max(scores[_REACH, _REACH], np.float32(0.2))
         colour = colour_score(
             planes, spots[view], (cos, sin, left + np.float32(_REACH), top + np.float32(_REACH))
@@ -208,6 +213,6 @@ def _slid(
             placing = cos, sin, left + np.float32(x), top + np.float32(y)
             apart = _shift_in_widths(hulls[view], pose, dx, dy) > 0.6
             if apart and colour_score(planes, spots[view], placing) > colour - 0.4:
-                rows[count], shifts[count] = row, (dx, dy)
+                rows[count], shifts[count, 0], shifts[count, 1] = row, dx, dy
                 count += 1
     return rows[:count], shifts[:count]

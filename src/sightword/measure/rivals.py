@@ -37,7 +37,8 @@ def measure_rivals(found: Hypotheses, search: Search) -> Hypotheses:
     """
     values = np.column_stack([value(found.evidence) for value, _ in _COMPARED.values()])
     strength = np.maximum(found.evidence["region_votes"], found.evidence["agreeing"])
-    best, around = _compare(found.boxes, found.objects, values, found.evidence["match"], strength)
+    match, near = found.evidence["match"], neighbours(found.boxes)
+    best, around = _compare(found.boxes, near, found.objects, values, match, strength)
     gaps = (best - values).clip(0, _MOST)
     return found.with_evidence(
         **{f"{name}_behind": gap for name, gap in zip(_COMPARED, gaps.T, strict=True)},
@@ -48,13 +49,14 @@ def measure_rivals(found: Hypotheses, search: Search) -> Hypotheses:
 @kernel
 def _compare(
     xyxy: np.ndarray,
+    near: tuple,
     objects: np.ndarray,
     values: np.ndarray,
     edges: np.ndarray,
     strength: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     best, around = values.copy(), np.zeros((len(xyxy), len(_AROUND)), np.float32)
-    starts, others = neighbours(xyxy)
+    starts, others = near
     for i in range(len(xyxy)):
         for j in others[starts[i] : starts[i + 1]]:
             overlap, (own, other) = pair_iou(xyxy[i], xyxy[j]), pair_shares(xyxy[i], xyxy[j])

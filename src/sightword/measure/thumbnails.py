@@ -24,8 +24,8 @@ def thumbnail(
     count, level = rows * columns, level_for(image.levels, 1.2 * pitch)
     xs, ys = np.empty(count, np.float32), np.empty(count, np.float32)
     for row in range(rows):
-        ys[row * columns : (row + 1) * columns] = y + (row - (rows - 1) / 2) * pitch
         for column in range(columns):
+            ys[row * columns + column] = y + (row - (rows - 1) / 2) * pitch
             xs[row * columns + column] = x + (column - (columns - 1) / 2) * pitch
     out, tensors = np.zeros((5, count), np.float32), np.zeros((3, count), np.float32)
     read_colours(image.values, level, xs, ys, out)
@@ -40,8 +40,10 @@ def thumbnail(
             cos[i] += dx * dx - dy * dy
             sin[i] += np.float32(2) * dx * dy
             energy[i] += dx * dx + dy * dy
-    sums = np.zeros((3, inner), np.float32)
-    sums[2] = 2 * tensors[2].mean() + 100  # so that faint edges say little
+    sums, total = np.zeros((3, inner), np.float32), np.float32(0)
+    for i in range(inner):
+        total += energy[i]
+    sums[2].fill(2 * total / count + 100)  # so that faint edges say little
     for k in range(3):
         for first in (0, columns - 1, columns, columns, columns + 1, 2 * columns):
             source, target = tensors[k, first:], sums[k]

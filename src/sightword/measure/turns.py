@@ -36,13 +36,19 @@ def best_turns(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Up to ``count`` of the likeliest (views, poses, scores), each a peak among its turns.
 
-    ``taught`` is `Exemplars.for_kernels`.
+    The ``views`` end at a -1, and ``taught`` is `Exemplars.for_kernels`.
     """
+    while len(views) and views[-1] < 0:
+        views = views[:-1]
+    chosen, best = np.empty(count, np.int64), np.empty(count, np.float32)
+    poses = np.zeros((count, 3, 3), np.float32)
+    if not len(views):
+        return chosen[:0], poses[:0], best[:0]
     hulls, pitches, edges, spots, sides = taught
     width, height = max(box[2] - box[0], np.float32(1)), max(box[3] - box[1], np.float32(1))
     x, y, fits = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, np.empty((_TURNS, 4), np.float32)
     _fit_boxes(hulls[views[0]], width, height, fits)
-    pitch = _COARSER * pitches[views[0]] * fits[np.abs(fits[:, 3]).argmin(), 0]
+    pitch = _COARSER * pitches[views[0]] * fits[_least_misfit(fits, 1), 0]
     pitch = min(max(max(width, height) / _LONGEST, pitch), max(width, height))
     columns, rows = int(width / pitch) + 2 * _MARGIN + 1, int(height / pitch) + 2 * _MARGIN + 1
     planes = thumbnail(image, x, y, columns, rows, pitch)
@@ -50,9 +56,9 @@ def best_turns(
     scores, placings = np.full(_TURNS, _NO_SCORE), np.empty((len(views), _TURNS, 4), np.float32)
     peaks, shifted = np.full((len(views), _TURNS), _NO_SCORE), np.empty_like(_SHIFT_COSTS)
     for row, view in enumerate(views):
-        _fit_boxes(hulls[view], width, height, fits)
-        stride = 1 if np.ptp(fits[:, 3]) > 2 * np.log(_SLENDER) else 3
-        scores[:], limit = _NO_SCORE, max(_MOST_MISFIT, np.abs(fits[::stride, 3]).min() + 0.1)
+        stride = 1 if _fit_boxes(hulls[view], width, height, fits) > _SLENDER else 3
+        limit = max(_MOST_MISFIT, abs(fits[_least_misfit(fits, stride), 3]) + 0.1)
+        scores.fill(_NO_SCORE)
         for turn in range(0, _TURNS, stride):
             scale, u, v, misfit = fits[turn]
             for i in range(0 if abs(misfit) > limit else 3 if len(views) <= _FEW_VIEWS else 1):
@@ -70,21 +76,22 @@ def best_turns(
                 placing = cos, sin, left + np.float32(right), top + np.float32(down)
                 score += 0.5 * colour_score(planes, spots[view], placing) - 0.3 * abs(misfit)
                 if score > scores[turn]:
-                    scores[turn], placings[row, turn] = score, placing
+                    scores[turn] = score
+                    for k in range(4):
+                        placings[row, turn, k] = placing[k]
         for turn in range(0, _TURNS, stride):
             if scores[turn] >= max(scores[turn - stride], scores[(turn + stride) % _TURNS]):
                 peaks[row, turn] = scores[turn]
 
-    chosen, best = np.empty(count, np.int64), np.empty(count, np.float32)
-    poses = np.zeros((count, 3, 3), np.float32)
     for i in range(count):
         row, turn = divmod(int(peaks.argmax()), _TURNS)
         if not peaks[row, turn] > _NO_SCORE:
             return chosen[:i], poses[:i], best[:i]
         chosen[i], best[i], peaks[row, turn] = views[row], peaks[row, turn], _NO_SCORE
         cos, sin, left, top = placings[row, turn]
-        poses[i, 0] = pitch * cos, -pitch * sin, x + pitch * (left - columns / 2)
-        poses[i, 1] = pitch * sin, pitch * cos, y + pitch * (top - rows / 2)
+        poses[i, 0, 0] = poses[i, 1, 1] = pitch * cos
+        poses[i, 0, 1], poses[i, 0, 2] = -pitch * sin, x + pitch * (left - columns / 2)
+        poses[i, 1, 0], poses[i, 1, 2] = pitch * sin, y + pitch * (top - rows / 2)
         poses[i, 2, 2] = 1
     return chosen, poses, best
 
@@ -107,15 +114,15 @@ def _best_shift(scores: np.ndarray) -> tuple[float, int, int]:
 
 
 @kernel
-def _fit_boxes(hull: np.ndarray, width: float, height: float, out: np.ndarray) -> None:
+def _fit_boxes(hull: np.ndarray, width: float, height: float, out: np.ndarray) -> float:
     """How the hull fills the box at each turn: its scale, the (u, v) of the box's middle, and the
-    misfit of their log aspects."""
+    misfit of their log aspects. Returns its own largest aspect."""
     reach = np.full(_TURNS, np.float32(-1e9))  # how far the turned hull reaches along x
     for point in range(len(hull)):
         for turn in range(_TURNS):
             here = _COS[turn] * hull[point, 0] - _SIN[turn] * hull[point, 1]
             reach[turn] = here if here > reach[turn] else reach[turn]
-    quarter = _TURNS // 4
+    quarter, aspect = _TURNS // 4, 1.0
     for turn in range(_TURNS):
         right, left = reach[turn], reach[turn - 2 * quarter]
         down, up = reach[turn - quarter], reach[turn - 3 * quarter]
@@ -123,3 +130,13 @@ def _fit_boxes(hull: np.ndarray, width: float, height: float, out: np.ndarray) -
         out[turn, 0] = np.sqrt((width * width + height * height) / (across * across + high * high))
         out[turn, 1], out[turn, 2] = (right - left) / 2, (down - up) / 2
         out[turn, 3] = np.log(np.float32(across * height / (high * width)))
+        aspect = max(aspect, across / high)
+    return aspect
+
+
+@kernel
+def _least_misfit(fits: np.ndarray, stride: int) -> int:
+    best = 0
+    for turn in range(0, len(fits), stride):
+        best = turn if abs(fits[turn, 3]) < abs(fits[best, 3]) else best
+    return best

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from sightword.compute.copying import copy_into
 from sightword.compute.jit import kernel
 from sightword.compute.parallel import each, shares
 from sightword.compute.simd import (
@@ -94,7 +95,8 @@ def _verify(
         _as_planes(templates[views[row]].reshape(-1), taught)
         if not colour:
             for k in range(3):
-                seen[k], taught[k] = seen[_GREY], taught[_GREY]
+                copy_into(seen[k], seen[_GREY])
+                copy_into(taught[k], taught[_GREY])
         out, agreements = evidence[row], explained[row].reshape(-1)
         every, shown, good, correlation = 1e-6, 1e-6, 0.0, 0.0
         means[:], moments[:], trust[:], agreements[:] = 0, 0, 0, 0
@@ -228,7 +230,8 @@ def _block_moments(
                 multiply_add(solid_b, b, squares),
             )
         means[0, k], means[1, k] = total(own_sums) / area, total(sums) / area
-    moments[:] = area, total(own_squares), total(products), total(squares)
+    moments[0], moments[1] = area, total(own_squares)
+    moments[2], moments[3] = total(products), total(squares)
 
 
 @kernel
@@ -237,7 +240,10 @@ def _compare_whole(
 ) -> None:
     """Write the last five columns. ``explained`` comes as the blocks' agreement, and is raised for
     those that are flat but have the right colour."""
-    area, own_squares, products, squares = moments.astype(np.float64).sum(0)
+    area = own_squares = products = squares = 0.0
+    for number in range(_N_BLOCKS):
+        area, own_squares = area + moments[number, 0], own_squares + moments[number, 1]
+        products, squares = products + moments[number, 2], squares + moments[number, 3]
     if not area:
         explained[:] = _HIDDEN
         return

@@ -17,21 +17,22 @@ def measure_votes(found: Hypotheses, search: Search) -> Hypotheses:
     A region that a strong pose repeats is dropped.
     """
     columns = (found.column(name) for name in ("pose_weight", "patches", "region_share"))
-    poses, regions, repeated = _pooled(found.boxes, found.objects, *columns)
+    near = neighbours(found.boxes)
+    poses, regions, repeated = _pooled(found.boxes, near, found.objects, *columns)
     poses = np.maximum(poses, found.column("pose_votes"))  # of rows that have since been dropped
     regions = np.maximum(regions, found.column("region_votes"))
     repeated &= found.views < 0
     return found.with_evidence(
         pose_votes=poses,
         region_votes=regions,
-        any_votes=_of_any(found.boxes, found.objects, regions),
+        any_votes=_of_any(found.boxes, near, found.objects, regions),
     )[~repeated]
 
 
 @kernel
-def _of_any(xyxy: np.ndarray, objects: np.ndarray, votes: np.ndarray) -> np.ndarray:
+def _of_any(xyxy: np.ndarray, near: tuple, objects: np.ndarray, votes: np.ndarray) -> np.ndarray:
     totals, best = votes.copy(), np.zeros(objects.max() + 1, np.float32)
-    starts, others = neighbours(xyxy)
+    starts, others = near
     for i in range(len(xyxy)):
         for j in others[starts[i] : starts[i + 1]]:
             if objects[i] != objects[j] and pair_iou(xyxy[i], xyxy[j]) > _SAME_BOX:
@@ -45,13 +46,14 @@ def _of_any(xyxy: np.ndarray, objects: np.ndarray, votes: np.ndarray) -> np.ndar
 @kernel
 def _pooled(
     xyxy: np.ndarray,
+    near: tuple,
     objects: np.ndarray,
     weights: np.ndarray,
     patches: np.ndarray,
     shares: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     poses, regions, repeated = weights.copy(), shares.copy(), np.zeros(len(xyxy), np.bool_)
-    starts, others = neighbours(xyxy)
+    starts, others = near
     for i in range(len(xyxy)):
         for j in others[starts[i] : starts[i + 1]]:
             overlap = pair_iou(xyxy[i], xyxy[j]) if objects[i] == objects[j] else 0.0

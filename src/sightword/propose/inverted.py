@@ -6,7 +6,9 @@ import numpy as np
 
 from sightword.compute.jit import kernel
 from sightword.compute.ordering import counted_order
-from sightword.compute.products import LOWEST, keep_largest
+from sightword.compute.parallel import each, pieces
+from sightword.compute.products import LOWEST
+from sightword.compute.selection import nearly_largest
 from sightword.compute.short_products import MOST, ShortLinear, map_rows
 from sightword.compute.short_simd import (
     add_pair_products,
@@ -21,6 +23,7 @@ from sightword.propose.vocabulary import Vocabulary
 
 _FINER = 64  # a query's steps in each step of a stored vector
 _BLOCK = 24  # queries whose sums with every word fit in the cache
+_FEWEST_QUERIES = 400  # that are worth a task of their own
 _AT_ONCE = 4  # dimensions, in two sums, so that no addition waits for the last
 
 
@@ -46,12 +49,21 @@ class InvertedIndex:
         counts = np.bincount(words, minlength=len(vocabulary))
         self._bounds = np.append(0, (-(-counts // WIDTH)).cumsum())
         self._panels, self._bias, self._rows = _filed(codes, words, self._bounds)
+        self._longest = int(np.diff(self._bounds).max())
 
     def search(self, queries: np.ndarray, k: int, probes: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows of each query's k nearest vectors (-1 for none) and their squared distances."""
         whole, lengths = _rounded(queries, _FINER / self._step, 2 * self._panels.shape[1])
-        words = _nearest_words(self._words, whole, min(probes, len(self._bounds) - 1))
-        slots, similarity = _search(whole, words, self._bounds, self._panels, self._bias, k)
+        lists = self._bounds, self._panels, self._bias, self._longest
+        probes, parts = min(probes, len(self._bounds) - 1), pieces(len(whole), _FEWEST_QUERIES)
+        words = np.concatenate(each(lambda p: _nearest_words(self._words, whole[p], probes), parts))
+        order = counted_order(words[:, 0].copy())  # queries with one word find it in the cache
+        slots, similarity = np.empty((len(whole), k), np.int32), np.empty((len(whole), k), "f4")
+
+        def search(rows: np.ndarray) -> None:
+            slots[rows], similarity[rows] = _search(whole[rows], words[rows], *lists, k)
+
+        each(search, [order[part] for part in parts])
         distances = lengths[:, None] - (2 / _FINER) * np.maximum(similarity, -1e30)
         return self._rows[slots], np.maximum(distances, 0) * self._step**2
 
@@ -71,14 +83,13 @@ def _rounded(queries: np.ndarray, gain: np.float32, depth: int) -> tuple[np.ndar
 
 @kernel
 def _nearest_words(words: ShortLinear, queries: np.ndarray, k: int) -> np.ndarray:
-    best = np.full((len(queries), k), LOWEST, np.float32)
-    where, width = np.zeros((len(queries), k), np.int32), len(words.bias)
-    sums = np.empty(_BLOCK * width, np.float32)
+    where, width = np.empty((len(queries), k), np.int32), len(words.bias)
+    sums, best = np.empty(_BLOCK * width, np.float32), np.empty(k, np.float32)
     for first in range(0, len(queries), _BLOCK):
         block = queries[first : first + _BLOCK]
         map_rows(words, block.reshape(-1), (block.shape[1], 2), len(block), sums)
         for row in range(len(block)):
-            keep_largest(sums, row * width, width, best, where, first + row)
+            nearly_largest(sums, row * width, width, best, where[first + row])
     return where
 
 
@@ -110,16 +121,16 @@ def _search(
     bounds: np.ndarray,
     panels: np.ndarray,
     bias: np.ndarray,
+    longest: int,
     k: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    best = np.full((len(queries), k), LOWEST, np.float32)
-    slots = np.full((len(queries), k), -1, np.int32)
-    visited = np.empty(words.shape[1] * np.diff(bounds).max() + 1, np.int32)
+    best, slots = np.empty((len(queries), k), np.float32), np.empty((len(queries), k), np.int32)
+    visited = np.empty(words.shape[1] * longest + 1, np.int32)
     depth, sums = 2 * panels.shape[1], np.empty(WIDTH * len(visited), np.float32)
-    for row in counted_order(words[:, 0]):  # queries with the same word find it in the cache
+    for row in range(len(queries)):
         count = 0
-        for probe in range(words.shape[1]):
-            for panel in range(bounds[words[row, probe]], bounds[words[row, probe] + 1]):
+        for word in words[row]:
+            for panel in range(bounds[word], bounds[word + 1]):  # none, for a word of -1
                 a = b = no_sums()
                 for j in range(0, depth, _AT_ONCE):
                     q, at = row * depth + j, (panel * depth + j) * WIDTH
@@ -130,7 +141,7 @@ def _search(
                 store(sums, count * WIDTH, total)
                 visited[count] = panel
                 count += 1
-        keep_largest(sums, 0, count * WIDTH, best, slots, row)
+        nearly_largest(sums, 0, count * WIDTH, best[row], slots[row])
         for j in range(k):
             if slots[row, j] >= 0:
                 slots[row, j] = visited[slots[row, j] // WIDTH] * WIDTH + slots[row, j] % WIDTH

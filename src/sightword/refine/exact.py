@@ -22,24 +22,25 @@ def exact_pose(
     # A circle in perspective is still an ellipse, so its edges cannot show any.
     round_ = model.registration.symmetries[model.registration.references[view]] == ROUND
     free = PERSPECTIVE[: len(AFFINE)] if round_ else PERSPECTIVE
-    return _exact_pose(image, rough, free, coarse, pitch, *model.fine_edges(view))
+    (fine, fine_pitch), start = model.fine_edges(view), np.eye(3, dtype=np.float32)
+    start[:2], on_face = rough, fine[fine[:, ON_OUTLINE] == 0]
+    return _exact_pose(image, start, free, coarse, pitch, fine, on_face, fine_pitch)
 
 
 @kernel
 def _exact_pose(
     image: Packed,
-    rough: np.ndarray,
+    tilted: np.ndarray,
     free: np.ndarray,
     coarse: np.ndarray,
     pitch: float,
     fine: np.ndarray,
+    on_face: np.ndarray,
     fine_pitch: float,
 ) -> tuple[np.ndarray, float]:
-    tilted = np.eye(3, dtype=np.float32)
-    tilted[:2] = rough
     rigid, rigid_fit = tilted.copy(), -1.0
-    cos, sin = (rough[0, 0] + rough[1, 1]) / 2, (rough[1, 0] - rough[0, 1]) / 2
-    if np.hypot(rough[0, 0] - cos, rough[1, 0] - sin) < _NEARLY_RIGID * np.hypot(cos, sin):
+    cos, sin = (tilted[0, 0] + tilted[1, 1]) / 2, (tilted[1, 0] - tilted[0, 1]) / 2
+    if np.hypot(tilted[0, 0] - cos, tilted[1, 0] - sin) < _NEARLY_RIGID * np.hypot(cos, sin):
         rigid[0, 0], rigid[0, 1], rigid[1, 0], rigid[1, 1] = cos, -sin, sin, cos
         for reach in (3, 1):
             fit_once(image, coarse, rigid, step_of(rigid, pitch), reach, RIGID)
@@ -55,7 +56,6 @@ def _exact_pose(
     if not fit > rigid_fit + _BETTER * (1 - rigid_fit):
         return rigid, rigid_fit
     # Seen at a slant, an outline is the rim of the sides too. Only print is surely on the face.
-    on_face = fine[fine[:, ON_OUTLINE] == 0]
     for reach in (2, 1, 1):
         if 2 * len(on_face) > len(fine):
             fit_once(image, on_face, tilted, step, reach, free)

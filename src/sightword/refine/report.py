@@ -3,6 +3,7 @@
 import numpy as np
 
 from sightword import boxes
+from sightword.compute.parallel import each, shares
 from sightword.compute.stopwatch import stage
 from sightword.detections import Detections
 from sightword.features.packed import Packed, top_level
@@ -18,6 +19,7 @@ _SURE_EDGES, _SURE_PRINT = 0.62, 0.5  # from which either shows a pose to be no 
 _MANY_PATCHES, _SETTLED = 14, 0.55  # print that is surely there, and a fit that needs no other try
 _LARGE = 0.4  # of the image; only so near a copy is in strong perspective, and worth the time
 _FLAT = 0.4  # the fit from which the fine edges show that print is flat
+_FEWEST_SHARED = 8  # copies that are worth another thread
 _OVERHANG = 0.015  # of its side, by which a whole copy may seem to leave the frame
 
 
@@ -30,19 +32,22 @@ def refined(found: Hypotheses, model: Model, image: Packed, size: tuple[int, int
     )
     printed = found.column("pose_patches") >= _MANY_PATCHES
     large = boxes.sizes(found.boxes).max(1) > _LARGE * max(size)
+
+    def refine(row: int) -> None:
+        view, rough = int(found.views[row]), found.poses[row]
+        pose, fit = exact_pose(model, image, view, rough)
+        if printed[row] and large[row] and not fit > _SETTLED:
+            flowed = flowed_pose(model.lessons.view(view), top_level(image), pose)
+            if flowed is not None:
+                return _place(result, row, model, view, flowed, fit_of(model, image, view, flowed))
+        if fit >= _FLAT or (sure[row] and not printed[row]):
+            _place(result, row, model, view, pose, fit)
+        elif sure[row]:  # a packet bends, and its patches say more than its edges
+            _place(result, row, model, view, np.vstack([rough, (0, 0, 1)]), fit)
+
     with stage("refine"):
-        for row in np.flatnonzero((sure | printed) & (found.scores > _WORTH_REFINING)).tolist():
-            view, rough = int(found.views[row]), found.poses[row]
-            pose, fit = exact_pose(model, image, view, rough)
-            if printed[row] and large[row] and not fit > _SETTLED:
-                flowed = flowed_pose(model.lessons.view(view), top_level(image), pose)
-                if flowed is not None:
-                    _place(result, row, model, view, flowed, fit_of(model, image, view, flowed))
-                    continue
-            if fit >= _FLAT or (sure[row] and not printed[row]):
-                _place(result, row, model, view, pose, fit)
-            elif sure[row]:  # a packet bends, and its patches say more than its edges
-                _place(result, row, model, view, np.vstack([rough, (0, 0, 1)]), fit)
+        rows = np.flatnonzero((sure | printed) & (found.scores > _WORTH_REFINING)).tolist()
+        each(lambda part: [*map(refine, rows[part])], shares(len(rows), _FEWEST_SHARED))
     return result[boxes.sizes(result.xyxy).min(1) > 0]
 
 

@@ -19,6 +19,9 @@ _DOUBT = 0.7  # of a rival's probability: the names at one place are not judged 
 _TRUSTED = 0.65  # the agreement of edges from which a pose says which pixels it explains
 _INSIDE = 0.6  # the share from which one copy lies in another, as no true one does
 _SAME_COPY = 0.64  # the share from which a row is only another guess at a better one's copy
+_SAME_BOX = 0.5  # the overlap from which a guess has a say in its leader's box
+_POSED_BOX = 20  # a trusted pose is exact, so its box counts for that many guesses
+_PATCHES = 0.05  # in the choice of a pose: four agreeing patches count as 0.1 of edges' match
 _OF_POSE = "edges", "agreeing", "patches"
 _SAMPLES = 2 * BLOCKS  # across a view, to compare two poses
 
@@ -34,14 +37,14 @@ def suppressed(found: Hypotheses, exemplars: Exemplars, *, rivalry: bool) -> Hyp
     scores = found.scores.astype(np.float64)
     # A rejected row takes its own object's weaker guesses with it, and leaves other objects alone.
     wanted = found.column("rejected") == 0
-    final, leaders = _compete(found.boxes, found.objects, scores, wanted & rivalry, posed, shapes)
+    rivals, near = wanted & rivalry, neighbours(found.boxes)
+    final, leaders = _compete(found.boxes, near, found.objects, scores, rivals, posed, shapes)
     kept = np.flatnonzero(wanted & (leaders == np.arange(len(found))))
     kept = kept[np.argsort(-final[kept], kind="stable")]
-    xyxy = _voted_boxes(found.boxes, leaders, scores * np.where(posed, 20, 1))
+    xyxy = _voted_boxes(found.boxes, leaders, scores * np.where(posed, _POSED_BOX, 1))
     log_odds = np.log(final + 1e-12) - np.log1p(-final.clip(None, 1 - 1e-7))
-    by_match = np.argsort(
-        found.column("match") + 0.05 * np.sqrt(found.column("patches")), kind="stable"
-    )
+    merit = found.column("match") + _PATCHES * np.sqrt(found.column("patches"))
+    by_match = np.argsort(merit, kind="stable")
     best = np.arange(len(found))
     best[leaders[by_match]] = by_match  # the last write wins
     pose = {name: getattr(found, name)[best] for name in ("views", "poses", "explained")}
@@ -54,6 +57,7 @@ def suppressed(found: Hypotheses, exemplars: Exemplars, *, rivalry: bool) -> Hyp
 @kernel
 def _compete(
     xyxy: np.ndarray,
+    near: tuple,
     objects: np.ndarray,
     scores: np.ndarray,
     rivalry: np.ndarray,
@@ -65,7 +69,7 @@ def _compete(
     A winner inherits what its rivals lose, since one of the look-alikes is surely there.
     """
     left, leaders, inherited = scores.copy(), np.arange(len(xyxy)), np.zeros(len(xyxy))
-    starts, others = neighbours(xyxy)
+    starts, others = near
     for i in range(len(xyxy)):
         strongest, winner, lost = 0.0, i, 0.0
         for j in others[starts[i] : starts[i + 1]]:
@@ -129,7 +133,7 @@ def _explained_at(template: np.ndarray, explained: np.ndarray, row: int, column:
 def _voted_boxes(xyxy: np.ndarray, leaders: np.ndarray, weights: np.ndarray) -> np.ndarray:
     sums, totals = np.zeros((len(xyxy), 4)), np.full((len(xyxy), 1), 1e-30)
     for i, leader in enumerate(leaders):
-        if i == leader or pair_iou(xyxy[i], xyxy[leader]) > 0.5:
+        if i == leader or pair_iou(xyxy[i], xyxy[leader]) > _SAME_BOX:
             totals[leader, 0] += weights[i]
             for side in range(4):
                 sums[leader, side] += weights[i] * xyxy[i, side]

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from sightword import boxes
+from sightword.compute.jit import kernel
 from sightword.compute.parallel import stream
 from sightword.compute.table import Table
 from sightword.features.pyramid import ring
@@ -87,7 +88,7 @@ class Exemplars(Table):
 
     def boxes(self, views: np.ndarray, poses: np.ndarray) -> np.ndarray:
         """The upright box around each posed view's object."""
-        return boxes.bounds(boxes.carried(self.hulls[views], poses))
+        return _posed_bounds(self.hulls, views.astype(np.int64), np.ascontiguousarray(poses))
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {name: getattr(self, name) for name in _COLUMNS}
@@ -101,6 +102,20 @@ class Exemplars(Table):
                 for name, (shape, kind, low, high) in _COLUMNS.items()
             ),
         )
+
+
+@kernel
+def _posed_bounds(hulls: np.ndarray, views: np.ndarray, poses: np.ndarray) -> np.ndarray:
+    out = np.empty((len(views), 4), np.float32)
+    for i, view in enumerate(views):
+        for k in range(2):
+            low, high = np.float32(np.inf), np.float32(-np.inf)
+            for point in range(N_HULL):
+                u, v = hulls[view, point, 0], hulls[view, point, 1]
+                at = np.float32(poses[i, k, 0] * u + poses[i, k, 1] * v + poses[i, k, 2])
+                low, high = min(low, at), max(high, at)
+            out[i, k], out[i, k + 2] = low, high
+    return out
 
 
 def _row(view: View, taught_side: float) -> tuple:

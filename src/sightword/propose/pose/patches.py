@@ -12,6 +12,7 @@ from sightword.teaching.canvas import mapped, warped
 from sightword.teaching.views import View
 
 _SMALLEST_SIDE = 36  # below this, a level holds no whole patch of an object
+_SPACINGS = 21, 16, 12  # between a frame's patches, by half octave; the finest have most to spare
 
 
 def joined(parts: list[Patches]) -> Patches:
@@ -28,7 +29,7 @@ def frame_patches(pyramid: Pyramid, *, colour: bool) -> Patches:
         grey = pyramid.grey[level]
         if between:
             grey = cv2.resize(grey, None, fx=0.5**0.5, fy=0.5**0.5)
-        spacing = (21, 16, 12)[min(step, 2)]
+        spacing = _SPACINGS[min(step, len(_SPACINGS) - 1)]
         return steered_patches(
             grey, pyramid.rgb[level + 1] if colour else None, 2 ** (step / 2), spacing
         )

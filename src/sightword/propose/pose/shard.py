@@ -9,7 +9,6 @@ from functools import cached_property
 import numpy as np
 
 from sightword.compute.axes import main_axes
-from sightword.compute.parallel import each, shares
 from sightword.compute.products import multiply
 from sightword.compute.table import Table, new_numbers
 from sightword.errors import ModelError
@@ -63,10 +62,7 @@ class Shard:
         self, descriptors: np.ndarray, k: int, probes: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each descriptor's k nearest entries (-1 for none), and their squared distances."""
-        index, queries = self._index, _projected(descriptors, self.projection)
-        found = each(lambda part: index.search(queries[part], k, probes), shares(len(queries)))
-        entries, distances = map(np.concatenate, zip(*found, strict=True))
-        return entries, distances
+        return self._index.search(_projected(descriptors, self.projection), k, probes)
 
     @cached_property
     def _index(self) -> InvertedIndex:

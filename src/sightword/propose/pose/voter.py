@@ -95,7 +95,8 @@ def _poses(
             poses, shown, totals, agreeing = fitted
             objects, xyxy = exemplars.objects[shown], exemplars.boxes(shown, poses)
             reach = _SAME_POSE * exemplars.sizes[shown].min(1) * boxes.sides(xyxy)
-            kept = _distinct(xyxy, objects, shown, totals, reach, round(_WEAK_KEPT * more))
+            ranks, weak = np.argsort(-totals[:, 0], kind="stable"), round(_WEAK_KEPT * more)
+            kept = _distinct(ranks, xyxy, objects, shown, totals, reach, weak)
             strong = objects[kept[totals[kept, 1] >= votes.STRONG]]
             if np.bincount(strong).max(initial=0) < _CROWD * effort:
                 break
@@ -108,6 +109,7 @@ def _poses(
 
 @kernel
 def _distinct(
+    ranks: np.ndarray,
     xyxy: np.ndarray,
     objects: np.ndarray,
     views: np.ndarray,
@@ -117,7 +119,7 @@ def _distinct(
 ) -> np.ndarray:
     """The best few views of an object at each place: all the strong poses, and some weak."""
     kept, count = np.empty(len(objects), np.int64), 0
-    for i in np.argsort(-totals[:, 0]):
+    for i in ranks:
         views_here = 0
         for j in kept[:count]:
             if objects[i] != objects[j] or pair_iou(xyxy[i], xyxy[j]) < 0.6:

@@ -136,7 +136,11 @@ def fit_poses(
             break
         if explained[seed] >= 0:
             continue
-        low, high = np.searchsorted(views, views[seed]), np.searchsorted(views, views[seed] + 1)
+        low = high = seed
+        while low and views[low - 1] == views[seed]:
+            low -= 1
+        while high < len(views) and views[high] == views[seed]:
+            high += 1
         pose, (x, y), row = poses[count], _centre(matches[seed]), matches[seed]
         pose[0, 0] = pose[1, 1] = row[SIZE] * row[COS]
         pose[0, 1], pose[1, 0] = -row[SIZE] * row[SIN], row[SIZE] * row[SIN]
@@ -144,11 +148,15 @@ def fit_poses(
         for turn, tolerance in enumerate(_TOLERANCES):
             _agreement(matches[low:high], patches[low:high], pose, tolerance, weights[low:high])
             _refit(matches[low:high], weights[low:high], pose, _STIFFNESS if turn else 1e3)
-        agreeing = np.flatnonzero((weights[low:high] > 0) & (explained[low:high] < 0)) + low
-        weak -= len(agreeing) < STRONG
-        if len(agreeing) >= 2:
-            totals[count] = weights[agreeing].sum(), np.float32(len(agreeing))
-            explained[agreeing], fitted[count] = count, views[seed]
+        agreeing, weight = 0, np.float32(0)
+        for i in range(low, high):
+            if weights[i] > 0 and explained[i] < 0:
+                agreeing, weight = agreeing + 1, weight + weights[i]
+        weak -= agreeing < STRONG
+        if agreeing >= 2:
+            totals[count, 0], totals[count, 1], fitted[count] = weight, agreeing, views[seed]
+            for i in range(low, high):
+                explained[i] = count if weights[i] > 0 and explained[i] < 0 else explained[i]
             count += 1
     return poses[:count], fitted[:count], totals[:count], explained
 

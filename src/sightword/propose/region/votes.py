@@ -138,6 +138,7 @@ def _clusters(
             x0, y0, x1, y1 = x0 / total, y0 / total, x1 / total, y1 / total
         for i in range(np.uint64(seed), np.uint64(stop)):
             free[i] -= near[i]
-        seeds[count], totals[count], found[count] = seed, total, (x0, y0, x1, y1)
+        seeds[count], totals[count] = seed, total
+        found[count, 0], found[count, 1], found[count, 2], found[count, 3] = x0, y0, x1, y1
         count += 1
     return seeds[:count], found[:count], totals[:count]
