@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+from model.released import FIXTURES, SCENE
 
 import sightword
 
@@ -17,6 +18,17 @@ def test_help_loads_no_heavy_library(arguments):
     imported = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
     assert "sightword" in done.stdout and "typer" in imported
     assert not imported & HEAVY
+
+
+def test_a_second_detection_loads_neither_scipy_nor_numbas_compiler():
+    model = FIXTURES / "default-v3.sightword"
+    script = (
+        f"import sys, sightword; sightword.Detector.load({str(model)!r}).detect({str(SCENE)!r})"
+    )
+    script += "; print(*sys.modules)"
+    for _ in range(2):
+        modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "numba" in modules and not {"scipy.linalg", "numba.np.arraymath"} & set(modules)
 
 
 def test_every_public_name_loads():

@@ -8,6 +8,7 @@ from typing import Any
 
 from numba import njit, types
 from numba.core import event
+from numba.core.runtime import rtsys
 
 _QUIET_SECONDS = 4
 _OPTIONS: dict[str, Any] = {
@@ -24,6 +25,8 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     compiled: Any
     try:
         compiled = njit(cache=True, **_OPTIONS)(function)
+        load = compiled._cache.load_overload
+        compiled._cache.load_overload = lambda kinds, context: load(kinds, _Running(context))
     except RuntimeError:  # neither the package nor the user's cache folder is writable
         _explain_slow_start()
         compiled = njit(**_OPTIONS)(function)
@@ -36,6 +39,20 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """A part of a kernel. Compiled on its own, it would optimise all that it calls once more."""
     return njit(inline="always", **_OPTIONS)(function)
+
+
+class _Running:
+    """Numba's context, for running code that is already compiled. Refreshing the real one imports
+    the whole compiler and SciPy, which is a quarter of a command's start."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def refresh(self) -> None:
+        rtsys.initialize(self._context)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
 
 
 class _Reporter(event.Listener):

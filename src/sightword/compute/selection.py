@@ -45,6 +45,15 @@ def nearly_largest(
         c, d = _chosen(gaps, zero, c, d), _chosen(gaps, zero, d, none)
 
 
+@kernel
+def largest_at(values: np.ndarray) -> int:
+    """``values.argmax()``. Numba's own reductions import SciPy wherever they are loaded."""
+    flat, at = values.reshape(-1), 0
+    for i in range(len(flat)):
+        at = i if flat[i] > flat[at] else at
+    return at
+
+
 @inlined
 def _ordered(old: tuple, new: tuple) -> tuple[tuple, tuple]:
     """In each lane, the greater of two (value, column), then the lesser."""

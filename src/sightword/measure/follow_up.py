@@ -8,6 +8,7 @@ from sightword import boxes
 from sightword.boxes import neighbours, pair_iou
 from sightword.compute.copying import copy_into
 from sightword.compute.jit import kernel
+from sightword.compute.selection import largest_at
 from sightword.features.packed import Packed
 from sightword.features.pyramid import ring
 from sightword.hypotheses import Hypotheses
@@ -205,7 +206,7 @@ def _slid(
         )
         most = count + _MOST_COPIES
         for _ in range(4 * _MOST_COPIES):
-            y, x = divmod(int(scores.argmax()), 2 * _REACH)
+            y, x = divmod(largest_at(scores), 2 * _REACH)
             if count == most or not scores[y, x] > _AS_GOOD * own:
                 break
             scores[max(y - 2, 0) : y + 3, max(x - 2, 0) : x + 3] = 0

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sightword.compute.jit import kernel
+from sightword.compute.selection import largest_at
 from sightword.compute.simd import (
     greater_bits,
     lane,
@@ -84,7 +85,7 @@ def best_turns(
                 peaks[row, turn] = scores[turn]
 
     for i in range(count):
-        row, turn = divmod(int(peaks.argmax()), _TURNS)
+        row, turn = divmod(largest_at(peaks), _TURNS)
         if not peaks[row, turn] > _NO_SCORE:
             return chosen[:i], poses[:i], best[:i]
         chosen[i], best[i], peaks[row, turn] = views[row], peaks[row, turn], _NO_SCORE

@@ -252,21 +252,20 @@ def _compare_whole(
         for k in range(3):
             own[k] += moments[number, 0] * means[number, 0, k] / area
             seen[k] += moments[number, 0] * means[number, 1, k] / area
-    own_spread = max(own_squares / area - (own * own).sum(), 0) / 3
-    spread = max(squares / area - (seen * seen).sum(), 0) / 3
-    shared = (products / area - (own * seen).sum()) / 3
+    own_spread = max(own_squares / area - _dot(own, own), 0) / 3
+    spread = max(squares / area - _dot(seen, seen), 0) / 3
+    shared = (products / area - _dot(own, seen)) / 3
     out[0] = shared / np.sqrt((own_spread + 4) * (spread + 4))
-    exposure = (seen.sum() + 30) / (own.sum() + 30)
+    exposure = (seen[0] + seen[1] + seen[2] + 30) / (own[0] + own[1] + own[2] + 30)
     gain = min(max(np.sqrt((spread + 4) / (own_spread + 4)), 0.7 * exposure), 1.3 * exposure)
-    offsets, unit = seen - gain * own, gain * gain * own_spread + _GRAIN**2
+    unit = gain * gain * own_spread + _GRAIN**2
     mean = worst = 0.0
     for number in range(_N_BLOCKS):
         size, own_squares, products, squares = moments[number]
         error = (squares - 2 * gain * products + gain * gain * own_squares) / max(size, 1)
         for k in range(3):
-            error -= offsets[k] * (
-                2 * (means[number, 1, k] - gain * means[number, 0, k]) - offsets[k]
-            )
+            offset = seen[k] - gain * own[k]
+            error -= offset * (2 * (means[number, 1, k] - gain * means[number, 0, k]) - offset)
         error = np.sqrt(max(error, 0) / 3 / unit) if size else np.inf
         explained[number] = max(explained[number], min(2 - 2.5 * error, 1), _HIDDEN)
         if size:
@@ -274,6 +273,11 @@ def _compare_whole(
     out[1], out[2] = min(mean, 2), min(worst, 3)
     out[3] = _hue_gap(own[0], own[1], own[2], seen[0], seen[1], seen[2])
     out[4] = min(abs(np.log(exposure)), 1)
+
+
+@kernel
+def _dot(a: np.ndarray, b: np.ndarray) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
 @kernel
@@ -287,16 +291,19 @@ def _hue_gap(r0: float, g0: float, b0: float, r1: float, g1: float, b1: float) -
 @kernel
 def _colour_gap(means: np.ndarray, trust: np.ndarray) -> float:
     """The mean difference in opponent colour, after allowing for a tint that light could give."""
-    totals = np.ones((2, 3))
-    for block in range(len(trust)):
-        for k in range(3):
-            totals[0, k] += trust[block] * means[block, 0, k]
-            totals[1, k] += trust[block] * means[block, 1, k]
-    gains = totals[0] / totals[1]
-    exposure = gains.prod() ** (1 / 3)
-    gains = exposure * np.minimum(np.maximum(gains / exposure, 1 / _MOST_TINT), _MOST_TINT)
-    gap = 0.0
+    gains = np.zeros(3)
+    for k in range(3):
+        own = seen = 1.0
+        for block in range(len(trust)):
+            own += trust[block] * means[block, 0, k]
+            seen += trust[block] * means[block, 1, k]
+        gains[k] = own / seen
+    exposure = (gains[0] * gains[1] * gains[2]) ** (1 / 3)
+    for k in range(3):
+        gains[k] = min(max(gains[k], exposure / _MOST_TINT), exposure * _MOST_TINT)
+    gap, weight = 0.0, 1e-6
     for block in range(len(trust)):
         (r0, g0, b0), (r1, g1, b1) = means[block, 0], means[block, 1]
         gap += trust[block] * _hue_gap(r0, g0, b0, r1 * gains[0], g1 * gains[1], b1 * gains[2])
-    return gap / (trust.sum() + 1e-6)
+        weight += trust[block]
+    return gap / weight

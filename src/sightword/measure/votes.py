@@ -4,6 +4,7 @@ import numpy as np
 
 from sightword.boxes import neighbours, pair_iou
 from sightword.compute.jit import kernel
+from sightword.compute.selection import largest_at
 from sightword.hypotheses import Hypotheses
 from sightword.measure.search import Search
 from sightword.propose.pose.votes import STRONG
@@ -31,7 +32,7 @@ def measure_votes(found: Hypotheses, search: Search) -> Hypotheses:
 
 @kernel
 def _of_any(xyxy: np.ndarray, near: tuple, objects: np.ndarray, votes: np.ndarray) -> np.ndarray:
-    totals, best = votes.copy(), np.zeros(objects.max() + 1, np.float32)
+    totals, best = votes.copy(), np.zeros(objects[largest_at(objects)] + 1, np.float32)
     starts, others = near
     for i in range(len(xyxy)):
         for j in others[starts[i] : starts[i + 1]]:

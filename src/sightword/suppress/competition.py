@@ -10,6 +10,7 @@ import numpy as np
 
 from sightword.boxes import neighbours, pair_iou, pair_shares
 from sightword.compute.jit import kernel
+from sightword.compute.selection import largest_at
 from sightword.hypotheses import BLOCKS, Hypotheses
 from sightword.teaching.exemplars import SIDE, Exemplars
 
@@ -108,7 +109,7 @@ def _share_explained(
     (a, b, x0), (c, d, y0) = poses[j, 0], poses[j, 1]
     across = SIDE / ((a * d - b * c) * sizes[views[j], 0])
     down = SIDE / ((a * d - b * c) * sizes[views[j], 1])
-    own, shared, best = 1e-6, 0.0, explained[j].max()
+    own, shared, best = 1e-6, 0.0, explained[j].reshape(-1)[largest_at(explained[j])]
     for row in range(SIDE // _SAMPLES // 2, SIDE, SIDE // _SAMPLES):
         v = ((row + 0.5) / SIDE - 0.5) * sizes[views[i], 1]
         for column in range(SIDE // _SAMPLES // 2, SIDE, SIDE // _SAMPLES):

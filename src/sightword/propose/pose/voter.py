@@ -126,8 +126,11 @@ def _distinct(
                 continue
             if views[i] != views[j]:
                 views_here += 1
-            elif np.abs(xyxy[i] - xyxy[j]).max() < reach[i]:  # long things overlap, yet lie apart
-                views_here += _VIEWS_PER_PLACE
+                continue
+            gap = 0.0
+            for side in range(4):
+                gap = max(gap, abs(xyxy[i, side] - xyxy[j, side]))
+            views_here += _VIEWS_PER_PLACE * (gap < reach[i])  # long things overlap, yet lie apart
         if views_here < _VIEWS_PER_PLACE and (totals[i, 1] >= votes.STRONG or weak > 0):
             weak -= 1
             kept[count] = i
