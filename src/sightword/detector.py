@@ -21,8 +21,8 @@ from sightword.io.dataset import Dataset, Sample
 from sightword.io.images import ImageLike, read_image
 from sightword.io.model_file import read_model, write_model
 from sightword.io.text import plain_name
+from sightword.migration import opened
 from sightword.model import Model
-from sightword.model.migration import opened
 from sightword.pipeline import find
 from sightword.presets import PRESETS
 from sightword.progress import Progress, silent
@@ -31,6 +31,7 @@ from sightword.refine.masks import with_masks
 from sightword.refine.space import Locator
 from sightword.settings import FewShotSettings, Settings
 from sightword.teaching.lessons import Lesson
+from sightword.teaching.sheet import draw_lessons
 from sightword.training.advice import summary
 from sightword.training.forgetting import merged, without_lessons
 from sightword.training.learn import extended, untaught
@@ -210,6 +211,12 @@ class Detector:
         rgb = read_image(image)
         every, job = find(model, rgb, 0, self._checked(resolution))
         return draw_explanation(rgb, job, every, floor, wanted)
+
+    def draw_lessons(self) -> np.ndarray:
+        """An RGB sheet of the `lessons`, up to 600, each with its name and id."""
+        if not self.lessons:
+            raise ModelError("the model has no lessons to draw; the paper preset keeps none")
+        return draw_lessons(self.model.lessons, self.model.names)
 
     def info(self) -> dict[str, Any]:
         """JSON-ready facts: the settings, how each object was learned, and from what."""

@@ -5,7 +5,7 @@ import json
 import pytest
 from staging import assert_finds, ball, paste, strewn, table
 
-from sightword import Dataset, Detector, Sample, SightwordError
+from sightword import Dataset, Detector, Sample, SightwordError, read_image
 from sightword.demo.objects import generated_object
 
 
@@ -17,7 +17,9 @@ def test_a_forgotten_rejection_leaves_the_model_as_it_was(one_shot, one_shot_pat
     one_shot.reject(image, "book", box).reject(image, "book", box).save("model")
     (rejection,) = (lesson for lesson in one_shot.lessons if lesson.kind == "rejection")
     assert rejection.name == "book" and one_shot.detect(image, 0).to_dicts() != before
-    assert rejection.id in run("info", "model", "--lessons").out
+    assert rejection.id in run("info", "model", "--lessons", "--sheet", "sheet.png").out
+    red_frame = (read_image("sheet.png") == (255, 110, 100)).all(2)
+    assert red_frame.sum() > 500
 
     assert run("remove", "model", "--lesson", rejection.id).status == 0
     assert Detector.load("model").detect(image, 0).to_dicts() == before

@@ -1,6 +1,7 @@
 """``info``."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,7 +20,7 @@ def info(
     as_json: options.Json = False,
     sheet: Annotated[
         Path | None,
-        typer.Option(metavar="PICTURE", help="For data: draw a contact sheet with its boxes."),
+        typer.Option(metavar="PICTURE", help="Draw a model's lessons, or data with its boxes."),
     ] = None,
     lessons: Annotated[
         bool, typer.Option("--lessons", help="For a model: list each view and rejection.")
@@ -37,9 +38,12 @@ def info(
             f"{facts['boxes']} box(es), with their longer sides in pixels"
         )
     else:
-        facts = sightword.Detector.load(path).info()
-        if sheet or split or skip_missing or orientation or bbox:
-            raise SettingError("--sheet and the options for labels apply to data, not to a model")
+        detector = sightword.Detector.load(path)
+        if split or skip_missing or orientation or bbox:
+            raise SettingError("the options for labels apply to data, not to a model")
+        if sheet:
+            _write_sheet(sheet, [path], detector.draw_lessons)
+        facts = detector.info()
         heading = (
             f"{len(facts['objects'])} object(s); preset {facts['preset']}, seed {facts['seed']}"
         )
@@ -71,13 +75,18 @@ def _data_facts(
     orientation: str | None,
     bbox: str | None,
 ) -> dict[str, Any]:
-    from sightword.io.images import write_image
-    from sightword.io.output_kinds import DRAWING
-    from sightword.io.outputs import claim
     from sightword.io.overview import contact_sheet, summarise
 
     data = options.load_data([path], split, skip_missing, orientation, bbox)
     if sheet:
-        write_image(claim(sheet, DRAWING, data.files), contact_sheet(data))
-        say(f"Wrote {sheet}")
+        _write_sheet(sheet, data.files, lambda: contact_sheet(data))
     return summarise(data)
+
+
+def _write_sheet(path: Path, inputs: list[Path], draw: Callable[[], Any]) -> None:
+    from sightword.io.images import write_image
+    from sightword.io.output_kinds import DRAWING
+    from sightword.io.outputs import claim
+
+    write_image(claim(path, DRAWING, inputs), draw())
+    say(f"Wrote {path}")
