@@ -42,6 +42,12 @@ def main() -> None:
             for file, s in scenes.items()
         }
         _row(name, "ours", _ours(common.taught(folder, args.seed, args.models)), truths, period)
+    common.print_heading("pick", "mean IoU of the boxes")
+    for folder in args.drawn:
+        detector, overlaps = common.taught(folder / "pick", args.seed, args.models), []
+        for photo in sightword.load_dataset(folder / "pick/test.json"):
+            overlaps += list(boxes.iou(photo.xyxy, detector.detect(photo.path).xyxy).max(1))
+        common.print_row(folder.name, float(np.mean(overlaps)))
     _planar(args.data / "planar", args.seed)
 
 

@@ -11,6 +11,7 @@ from sightword.teaching.edges import ON_OUTLINE
 
 _NEARLY_RIGID = 0.12  # of stretch, up to which a part is tried as lying square to the camera
 _GOOD_ENOUGH = 0.85  # a rigid fit that perspective could only follow the noise of
+_NEARLY_AS_TAUGHT = 0.06
 _BETTER = 0.2  # the share of what a rigid fit leaves, which perspective must gain to be real
 
 
@@ -24,7 +25,8 @@ def exact_pose(
     free = PERSPECTIVE[: len(AFFINE)] if round_ else PERSPECTIVE
     (fine, fine_pitch), start = model.fine_edges(view), np.eye(3, dtype=np.float32)
     start[:2], on_face = rough, fine[fine[:, ON_OUTLINE] == 0]
-    return _exact_pose(image, start, free, coarse, pitch, fine, on_face, fine_pitch)
+    side = float(model.exemplars.sides[view])
+    return _exact_pose(image, start, free, coarse, pitch, fine, on_face, fine_pitch, side)
 
 
 @kernel
@@ -37,17 +39,30 @@ def _exact_pose(
     fine: np.ndarray,
     on_face: np.ndarray,
     fine_pitch: float,
+    side: float,
 ) -> tuple[np.ndarray, float]:
     rigid, rigid_fit = tilted.copy(), -1.0
     cos, sin = (tilted[0, 0] + tilted[1, 1]) / 2, (tilted[1, 0] - tilted[0, 1]) / 2
     if np.hypot(tilted[0, 0] - cos, tilted[1, 0] - sin) < _NEARLY_RIGID * np.hypot(cos, sin):
         rigid[0, 0], rigid[0, 1], rigid[1, 0], rigid[1, 1] = cos, -sin, sin, cos
-        for reach in (3, 1):
-            fit_once(image, coarse, rigid, step_of(rigid, pitch), reach, RIGID)
-        for reach in (3, 2, 1):
-            rigid_fit = fit_once(image, fine, rigid, step_of(rigid, fine_pitch), reach, RIGID)
-        if rigid_fit > _GOOD_ENOUGH:
-            return rigid, rigid_fit
+        trial = rigid.copy()
+        for _ in range(2):
+            fit = 0.0
+            for reach in (3, 1):
+                fit_once(image, coarse, trial, step_of(trial, pitch), reach, RIGID)
+            for reach in (3, 2, 1):
+                fit = fit_once(image, fine, trial, step_of(trial, fine_pitch), reach, RIGID)
+            if fit > rigid_fit:
+                rigid, rigid_fit = trial.copy(), fit
+            if rigid_fit > _GOOD_ENOUGH:
+                return rigid, rigid_fit
+            # A poor fit may have caught a neighbour's edges. Many cameras are fixed, so if it has
+            # nearly the size that was taught, it starts again from just that.
+            zoom = side / np.hypot(trial[0, 0], trial[1, 0])
+            if abs(zoom - 1) > _NEARLY_AS_TAUGHT:
+                break
+            for k in range(4):
+                trial[k // 2, k % 2] *= zoom
     for reach in (3, 2):
         fit_once(image, coarse, tilted, step_of(tilted, pitch), reach, free)
     fit, step = 0.0, step_of(tilted, fine_pitch)
