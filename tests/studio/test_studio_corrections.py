@@ -76,7 +76,8 @@ def test_boxes_are_redrawn_moved_renamed_and_deleted(open_studio, scene, tmp_pat
     client, image = open_studio(), png(scene.image)
     book, tin = (box.astype(float).round() for box in scene.xyxy)
     typo = {"name": "Mini Lena", "xyxy": tin.tolist()}
-    first = send(client, image, typo, {"name": "book", "xyxy": book.tolist()})
+    twice = ({"name": "book", "xyxy": (book + shift).tolist()} for shift in (0, 0.5))
+    first = send(client, image, typo, *twice)
     assert send(client, image, typo) == first  # the same box again is no change
     alarm = {"name": "book", "xyxy": json.dumps(tin.tolist())}
     marked = client.post("/api/reject", files=image, data=alarm).json()
@@ -95,6 +96,12 @@ def test_boxes_are_redrawn_moved_renamed_and_deleted(open_studio, scene, tmp_pat
     assert len(client.get("/api/lessons").json()) == 3
     found = client.post("/api/detect", files=image).json()["detections"]
     assert sorted(each["name"] for each in found) == ["Mini Lina", "book"]
+
+    (old,) = client.get("/api/photos").json()[0]["false_alarms"]
+    nudged = {"name": "book", "xyxy": (tin + 1).tolist(), "kind": "rejection"}
+    send(client, image, nudged | {"replaces": old["lesson"]})
+    assert agreed(client, tmp_path) == (["Mini Lina", "book"], ["book"])
+    assert client.get("/api/photos").json()[0]["false_alarms"][0]["xyxy"] == nudged["xyxy"]
 
     send(client, image, {"name": "BOOK", "xyxy": (tin + np.array([5, 5, -5, -5])).tolist()})
     assert agreed(client, tmp_path) == (["Mini Lina", "book", "book"], [])
@@ -145,6 +152,13 @@ def test_earlier_folders_open_whole(released, open_studio, tmp_path, name):
         assert client.delete(f"/api/lessons/{ghost}").status_code == 200
     assert agreed(open_studio(), tmp_path) == (["book", "book", "lid"], [])
     assert all(lesson["photo"] for lesson in client.get("/api/lessons").json())
+
+
+def test_a_lesson_that_is_taken_out_elsewhere_takes_its_own_box(released, run, model, tmp_path):
+    client = released()
+    assert run("remove", model, "--lesson", client.get("/api/lessons").json()[0]["id"]).status == 0
+    assert agreed(client, tmp_path) == (["book", "lid", "tin"], [])
+    assert [len(photo["forgotten"]) for photo in client.get("/api/photos").json()] == [1, 0]
 
 
 def test_what_another_program_removes_leaves_the_labels_but_is_not_lost(

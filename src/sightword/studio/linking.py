@@ -1,6 +1,6 @@
 """Making the photos' boxes agree with the model's lessons, whoever last wrote the model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from sightword.teaching.lessons import Lesson
 
 _SAME_PLACE = 0.95  # the overlap from which the detector takes two boxes for one
 _SIDE = 16  # at which a box's pixels are compared with a lesson's
-_ALIKE = 10  # their mean difference. Compression makes up to 4, another photo of the thing 13.
+_ALIKE = 25  # their mean difference, which is mostly under 4 and seldom over 10
 
 
 def keeps_lessons(detector: Detector) -> bool:
@@ -39,41 +39,41 @@ def pruned(photos: Photos, detector: Detector) -> Photos:
 def linked(photos: Photos, detector: Detector, folder: Path, taken: Iterable[str] = ()) -> Photos:
     """Each box with its lesson, or else marked as forgotten. ``taken`` lessons are of other photos.
 
-    A box that is new, or older than lessons, or whose model was trained again, is recognised by
-    its place or its pixels.
+    A box that is new, or whose model was trained again, finds its lesson by its place. A model of
+    version 0.2.0 kept no places, so there it goes by its pixels.
     """
     if not keeps_lessons(detector):
         names = detector.names
-        return tuple(
-            photo.with_boxes(
-                box.model_copy(update={"forgotten": box.kind != "view" or box.name not in names})
-                for box in photo.boxes
-            )
-            for photo in photos
-        )
-    linker = _Linker(detector, {*taken, *(box.lesson for p in photos for box in p.boxes)})
-    photos = tuple(linker.with_lessons(photo, folder / photo.file_name) for photo in photos)
+        return tuple(photo.with_boxes(_by_name(b, names) for b in photo.boxes) for photo in photos)
+    linker = _Linker(detector, folder, {*taken, *(box.lesson for p in photos for box in p.boxes)})
+    for by_place in (True, False):
+        photos = tuple(linker.with_lessons(photo, by_place) for photo in photos)
     return tuple(map(linker.with_lost_boxes, photos))
 
 
 class _Linker:
-    def __init__(self, detector: Detector, taken: set[str | None]) -> None:
-        self._detector, self._lessons = detector, detector.lessons
+    def __init__(self, detector: Detector, folder: Path, taken: set[str | None]) -> None:
+        self._detector, self._folder, self._lessons = detector, folder, detector.lessons
         self._rows = {lesson.id: row for row, lesson in enumerate(self._lessons)}
-        self._free = {row for id, row in self._rows.items() if id not in taken}
+        self._free = {row for lesson, row in self._rows.items() if lesson not in taken}
         self._view = cache(self._small_view)
 
-    def with_lessons(self, photo: Photo, path: Path) -> Photo:
-        pixels, labels = cache(partial(_pixels, path)), []
+    def with_lessons(self, photo: Photo, by_place: bool) -> Photo:
+        """Going by pixels is the last chance of a box, and only of one that never had a lesson."""
+        pixels, labels = cache(partial(_pixels, self._folder / photo.file_name)), []
         for box in photo.boxes:
             row = self._rows.get(box.lesson or "")
-            if row is None and (rows := self._candidates(box)):
-                row = self._recognised(box, rows, pixels())
-            if row is None:
-                labels.append(box.model_copy(update={"forgotten": True}))
-            else:
+            if row is None and by_place:
+                rows = [row for row in self._candidates(box) if self._is_placed(row, box)]
+                # A thing that turns on the spot has the same place in many photos.
+                row = rows[0] if len(rows) == 1 else self._most_alike(box, rows, pixels, np.inf)
+            elif row is None and not (box.lesson or box.forgotten):
+                row = self._most_alike(box, self._candidates(box), pixels, _ALIKE)
+            if row is not None:
                 self._free.discard(row)
                 labels.append(_label(self._lessons[row], box.xyxy))
+            else:
+                labels.append(box if by_place else box.model_copy(update={"forgotten": True}))
         return photo.with_boxes(labels)
 
     def with_lost_boxes(self, photo: Photo) -> Photo:
@@ -92,16 +92,17 @@ class _Linker:
         lessons, wanted = self._lessons, (box.name, box.kind)
         return sorted(row for row in self._free if (lessons[row].name, lessons[row].kind) == wanted)
 
-    def _recognised(self, box: Label, rows: list[int], rgb: np.ndarray | None) -> int | None:
-        placed = [row for row in rows if self._is_placed(row, box)]
-        if rgb is None or len(placed) == 1:
-            return placed[0] if placed else None
+    def _most_alike(
+        self, box: Label, rows: list[int], pixels: Callable[[], np.ndarray | None], limit: float
+    ) -> int | None:
+        if not rows or (rgb := pixels()) is None:
+            return None
         shown, gaps = _small(rgb, box.xyxy), {}
-        for row in placed or rows:
+        for row in rows:
             view, mask = self._view(row)
             gaps[row] = np.average(np.abs(view - shown).mean(2), weights=mask + 1e-3)
         best = min(gaps, key=gaps.__getitem__)
-        return best if placed or gaps[best] < _ALIKE else None
+        return best if gaps[best] < limit else None
 
     def _is_placed(self, row: int, box: Label) -> bool:
         return overlap(self._lessons[row].xyxy, box.xyxy) > _SAME_PLACE
@@ -109,6 +110,12 @@ class _Linker:
     def _small_view(self, row: int) -> tuple[np.ndarray, np.ndarray]:
         view = self._detector.model.lessons.view(row)
         return _small(view.rgb, view.box.tolist()), _small(view.mask, view.box.tolist())
+
+
+def _by_name(box: Label, names: list[str]) -> Label:
+    """Without lessons, all that can be told is whether its object is still known."""
+    gone = box.forgotten or box.kind != "view" or box.name not in names
+    return box.model_copy(update={"forgotten": gone, "lesson": None})
 
 
 def _label(lesson: Lesson, xyxy: Sequence[float]) -> Label:

@@ -60,17 +60,24 @@ function learn() {
   if (!name) return refuse(field, "Type a name for this object.");
   stop("");
   alter({ sending: true });
-  let views;
+  let views = chosen();
   submit({
     doing: `Learning ${name}`,
     async request() {
       const path = `collections/${state.collection.id}`;
-      alter(await (await ask("GET", path)).json());
-      return ["POST", `${path}/teach`, { name, views: (views = chosen()) }];
+      const kept = (await (await ask("GET", path)).json()).views;
+      views = views.filter((frame) => kept.includes(frame));
+      return ["POST", `${path}/teach`, { name, views }];
     },
     failed: () => alter({ sending: false }),
-    done: () => (update({ collection: null }), [`Learned ${name} from ${counted(views.length, "view")}.`, tryIt()]),
+    done: () => (close(), [`Learned ${name} from ${counted(views.length, "view")}.`, tryIt()]),
   });
+}
+
+function close() {
+  const focused = $("collection").contains(document.activeElement);
+  update({ collection: null });
+  if (focused) $("stage").focus({ preventScroll: true });
 }
 
 function tile(frame, i) {
@@ -85,7 +92,7 @@ function tile(frame, i) {
 
 function show() {
   const { collection } = state;
-  $("collection").hidden = !collection;
+  $("collection").hidden = $("collected").hidden = !collection;
   if (!collection) return;
   const { id, views, dropped, following, sending, why } = collection;
   $("collection-stop").hidden = !following;
@@ -102,7 +109,7 @@ export function startCollecting() {
   field.oninput = () => alter({ name: field.value });
   $("collection").onsubmit = (event) => (event.preventDefault(), learn());
   $("collection-stop").onclick = () => (stop(""), field.focus());
-  $("collection-discard").onclick = () => (update({ collection: null }), $("place").focus());
+  $("collection-discard").onclick = close;
   watch(["picture", "mode"], () => stop(""));
   watch(["collection"], show);
 }

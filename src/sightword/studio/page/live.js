@@ -130,9 +130,10 @@ async function jump(time, playing) {
   await seek(time);
   if (state.picture !== state.clip) return;
   const clip = { ...state.clip };
-  const { line } = state;
+  const [{ line }, drafts] = [state, draftsOn(state.picture)];
   update({ clip, picture: clip });
   update({ line, playing });
+  drafts.forEach(addDraft);
 }
 
 export function startLive() {

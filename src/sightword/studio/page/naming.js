@@ -1,11 +1,11 @@
 // The form under the picture: naming the selected box, deleting it, and learning the drafts.
 
-import { BOX_KEYS, boxInHand, draftsOn } from "./boxes.js";
+import { BOX_KEYS, boxInHand, draftsOn, taughtOn } from "./boxes.js";
 import { forget, teach } from "./changes.js";
 import { collect } from "./collecting.js";
 import { $, counted, element, refuse } from "./dom.js";
 import { alterDrafts, dropDrafts, edit } from "./drafts.js";
-import { state, update, watch } from "./state.js";
+import { keepsLessons, state, update, watch } from "./state.js";
 import { reveal } from "./viewport.js";
 
 const field = $("name");
@@ -61,7 +61,7 @@ function show() {
     snap: picture.live,
     place: !counting && !box,
     "place-line": counting,
-    "drop-photo": !picture.live && !box,
+    "drop-photo": !picture.live && !box && (keepsLessons() || !taughtOn(picture).length),
   };
   for (const [id, on] of Object.entries(shown)) $(id).hidden = !on;
   $("learn").textContent = picture.live ? "Collect views" : count > 1 ? `Learn ${counted(count, "box", "boxes")}` : "Learn";

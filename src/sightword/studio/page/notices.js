@@ -7,8 +7,8 @@ const MOST_ERRORS = 3;
 function show(text, kind, action) {
   clearNews();
   const notice = element("div", { className: `notice ${kind}` }, element("p", {}, text));
-  const offer = (word, label, act) =>
-    notice.append(button(word, label, () => (notice.remove(), act?.()), "quiet small"));
+  const close = () => (notice.remove(), $("messages").focus({ preventScroll: true }));
+  const offer = (word, label, act) => notice.append(button(word, label, () => (close(), act?.()), "quiet small"));
   if (action) offer(action.text, action.text, action.act);
   offer("✕", "Dismiss");
   $("notices").prepend(notice);

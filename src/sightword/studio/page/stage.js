@@ -5,7 +5,7 @@ import { $, say } from "./dom.js";
 import { knownAs } from "./naming.js";
 import { complain } from "./notices.js";
 import { addressOf } from "./photos.js";
-import { state, update, watch } from "./state.js";
+import { keepsLessons, state, update, watch } from "./state.js";
 
 const WELCOME = {
   teach: ["Teach it something of yours", "One photo is enough to start. It learns in seconds."],
@@ -46,14 +46,16 @@ function hint() {
   if (picture.live && mode === "try") return "Drag a line to count what crosses it. Freeze a frame to correct it.";
   if (picture.live && box) return "Fit the box tightly, then collect views while the object turns slowly.";
   if (picture.live) return "Drag a box around an object to collect its views as it turns, or take a photo.";
+  if (box?.kind === "rejection") return "This is a false alarm. Its name says what it is not.";
   const known = box && knownAs(box.name);
-  if (known && known !== box.name.trim()) return `This will be learned as “${known}”, which is known already.`;
+  const staysKnown = !keepsLessons() || state.lessons.some(({ id, name, kind }) => name === known && kind === "view" && id !== box.replaces);
+  if (known && known !== box.name.trim() && staysKnown) return `This will be learned as “${known}”, which is known already.`;
   if (box?.role === "taught") return "Drag the box or its corners, or change its name.";
   if (box) return "Fit it tightly and name it. Then drag the next box, or press Learn.";
   if (draftsOn(picture).some(({ sending }) => !sending)) return "Dashed boxes are not learned yet. Drag the next, or press Learn.";
   if (mode === "try") return "Something missed? Drag a box around it.";
   if (shownBoxes().some(({ role }) => role === "offer")) return "Dotted boxes are its guesses. Accept those that are right, and drag any others.";
-  return "Drag a box around every copy of your objects, or press a box to change it.";
+  return `Drag a box around every copy of your objects${keepsLessons() ? ", or press a box to change it" : ""}.`;
 }
 
 export function startStage() {

@@ -14,7 +14,7 @@ from sightword.studio.schemas import Box, Renaming, Status
 from sightword.studio.uploads import read_upload
 
 _BOXES: TypeAdapter[list[Box]] = TypeAdapter(
-    Annotated[list[Box], Field(min_length=1, max_length=100)], config=ConfigDict(title="boxes")
+    Annotated[list[Box], Field(min_length=1, max_length=1000)], config=ConfigDict(title="boxes")
 )
 
 
