@@ -44,7 +44,11 @@ def main() -> None:
 
 
 def scene(
-    photo: Image.Image, folders: list[Path], turns: tuple[int, ...], rng: np.random.Generator
+    photo: Image.Image,
+    folders: list[Path],
+    turns: tuple[int, ...],
+    rng: np.random.Generator,
+    least_shown: float = _LEAST_SHOWN,
 ) -> Scene:
     """These objects on a part of the photo. Their boxes include what is hidden."""
     paths = [folder / f"{rng.choice(turns):03}.jpg" for folder in folders]
@@ -52,8 +56,8 @@ def scene(
     layers = [layer(path, tilt, rng) for path, tilt in zip(paths, tilts, strict=True)]
     solid = np.array([one.getchannel("A") for one in layers]) > 127
     shown = [(own & ~solid[i + 1 :].any(0)).sum() / own.sum() for i, own in enumerate(solid)]
-    if min(shown) <= _LEAST_SHOWN:
-        return scene(photo, folders, turns, rng)
+    if min(shown) <= least_shown:
+        return scene(photo, folders, turns, rng, least_shown)
     part = np.array(photo.size) / rng.uniform(1, 1.3)
     corner = rng.uniform(0, photo.size - part)
     image = photo.resize(tuple(_SIZE), box=(*corner, *(corner + part)))

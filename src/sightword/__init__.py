@@ -8,6 +8,7 @@ from sightword.errors import SightwordError
 if TYPE_CHECKING:
     from sightword.clips.collector import ViewCollector
     from sightword.clips.loading import load_clip
+    from sightword.clips.sheet import draw_views
     from sightword.compute.parallel import set_threads
     from sightword.detections import Detections
     from sightword.detector import Detector
@@ -38,6 +39,7 @@ __all__ = [
     "Video",
     "VideoWriter",
     "ViewCollector",
+    "draw_views",
     "evaluate",
     "load_clip",
     "load_dataset",
@@ -59,6 +61,7 @@ _HOMES = {
     "Video": "video.reader",
     "VideoWriter": "video.writer",
     "ViewCollector": "clips.collector",
+    "draw_views": "clips.sheet",
     "evaluate": "evaluation.metrics",
     "load_clip": "clips.loading",
     "load_dataset": "io.labels",

@@ -1,4 +1,4 @@
-"""``train``, ``add`` and ``remove``."""
+"""``train``, ``add``, ``remove`` and ``rename``."""
 
 import sys
 import time
@@ -10,12 +10,13 @@ from typing import Annotated, Any
 import typer
 
 import sightword
-from sightword.cli import options
+from sightword.cli import clip_options, options
 from sightword.cli.console import print_table, progress_bars, say
 from sightword.errors import ModelError, SettingError
 from sightword.presets import PRESETS
 
 _PAPER = "For the paper preset"
+_SAME_CLIP = 'Frames of one clip are much alike, so "found" is optimistic.'
 
 
 def train(
@@ -53,13 +54,15 @@ def train(
             metavar="0.7,1,1.4", help="Show each image at these scales.", rich_help_panel=_PAPER
         ),
     ] = None,
+    box: clip_options.Box = None,
+    views: clip_options.Views = None,
     split: options.Split = None,
     skip_missing: options.SkipMissing = False,
     orientation: options.Orientation = None,
     bbox: options.Bbox = None,
     threads: options.Threads = None,
 ) -> None:
-    """Learn objects from labelled photos, and write a model."""
+    """Learn objects from labelled photos or a video, and write a model."""
     from sightword.io.atomic import locked
     from sightword.io.output_kinds import DETECTOR
     from sightword.io.outputs import claim
@@ -73,7 +76,7 @@ def train(
         settings["effort"] = effort
     detector = sightword.Detector(preset, seed, **settings)
     model = claim(output, DETECTOR, data)
-    labelled = options.load_data(data, split, skip_missing, orientation, bbox)
+    labelled = clip_options.load_lessons(data, box, views, split, skip_missing, orientation, bbox)
     words_from = (
         options.load_data([vocabulary], None, skip_missing, orientation, bbox)
         if vocabulary
@@ -85,11 +88,15 @@ def train(
             detector.fit(labelled, vocabulary=words_from, weights=weights, progress=progress)
         detector.save(model)
     _report(detector, labelled.names, len(labelled), started, output)
+    if box:
+        say(_SAME_CLIP)
 
 
 def add(
     model: options.Model,
     data: options.Data,
+    box: clip_options.Box = None,
+    views: clip_options.Views = None,
     split: options.Split = None,
     skip_missing: options.SkipMissing = False,
     orientation: options.Orientation = None,
@@ -97,11 +104,13 @@ def add(
     threads: options.Threads = None,
 ) -> None:
     """Teach a model more objects, or more views of known ones."""
-    labelled = options.load_data(data, split, skip_missing, orientation, bbox)
+    labelled = clip_options.load_lessons(data, box, views, split, skip_missing, orientation, bbox)
     started = time.perf_counter()
     with _editing(model) as detector, progress_bars() as progress:
         detector.add(labelled, progress=progress)
     _report(detector, labelled.names, len(labelled), started, model)
+    if box:
+        say(_SAME_CLIP)
 
 
 def remove(
@@ -121,6 +130,20 @@ def remove(
         detector.forget(*lesson or (), progress=progress).remove(*names or ())
     removed = ", ".join([*(names or ()), *(f"lesson {given}" for given in lesson or ())])
     say(f"Removed {removed}. {model} knows {len(detector.names)} object(s).")
+
+
+def rename(
+    model: options.Model,
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The object's name now.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="Its new name.")],
+    merge: Annotated[
+        bool, typer.Option("--merge", help="If NEW is another object, make the two one.")
+    ] = False,
+) -> None:
+    """Give an object another name, or merge two."""
+    with _editing(model) as detector, progress_bars() as progress:
+        detector.rename(old, new, merge=merge, progress=progress)
+    say(f"Renamed {old} to {new}. {model} knows {len(detector.names)} object(s).")
 
 
 @contextmanager
@@ -155,6 +178,9 @@ def _report(
     detector: "sightword.Detector", names: list[str], images: int, started: float, path: Path
 ) -> None:
     seconds = time.perf_counter() - started
+    if not names:
+        say(f"Learned from {images} background image(s) in {seconds:.1f} s. Wrote {path}.")
+        return
     say(f"Learned {len(names)} object(s) from {images} image(s) in {seconds:.1f} s. Wrote {path}.")
     rows = [row for row in detector.info()["objects"] if row["name"] in names]
     cells = [[f"{v:4.0%}" if key == "found" else v for key, v in row.items()] for row in rows]

@@ -24,6 +24,8 @@ _FEWEST_PIXELS = 8  # along a side of the first box
 _NEW = 18.0  # the `Look.gap` from every kept view at which a frame shows something new
 _SHARP = 0.85  # of the median sharpness of recent frames
 _RECENT = 15  # frames
+_WHOLE = 0.8  # of the first box's area; less, just before a loss, is taken to be a part
+_FADING = 20  # frames before a loss in which that is so
 _PATIENCE = 5  # frames in a row without the object, after which it is lost
 
 
@@ -101,6 +103,8 @@ class ViewCollector:
         self._number += 1
         if not self._follower.update(rgb):
             self.lost = self._number - self.last_seen >= _PATIENCE
+            if self.lost:
+                self._drop_dwindling()
             return False
         self.xyxy, self.last_seen = self._follower.box.astype(np.float32), self._number
         look = Look.of(self._follower.window, self._follower.mask)
@@ -119,6 +123,16 @@ class ViewCollector:
     def _cut_sides(self) -> np.ndarray:
         """Whether the frame's edge cuts the object, on each side."""
         return np.abs(self.xyxy - (0, 0, *self._size)) < 1
+
+    def _drop_dwindling(self) -> None:
+        """An object that went behind something showed only a part in its last views."""
+        first, *later = self._kept
+        least = _WHOLE * boxes.areas(first.sample.xyxy[0])
+        self._kept = [first] + [
+            kept
+            for kept in later
+            if kept.number < self.last_seen - _FADING or boxes.areas(kept.sample.xyxy[0]) >= least
+        ]
 
     def _thin(self) -> None:
         """Drop the less sharp of the two views most alike, and ask more of later frames."""

@@ -6,7 +6,7 @@ from scipy import ndimage
 _BIN = np.array([12, 5, 5], np.float32)  # lightness changes most as a thing turns
 _LOWEST, _SHAPE = np.array([0, 38, 38], np.float32), (22, 38, 38)  # what cameras give
 _SPREAD = 0.7  # bins
-_WEIGHTS = np.array([0.5, 1, 1], np.float32)  # lightness is also the noisiest channel
+WEIGHTS = np.array([0.5, 1, 1], np.float32)  # lightness is also the noisiest channel
 
 
 def bins_of(lab: np.ndarray) -> np.ndarray:
@@ -23,4 +23,4 @@ def histogram(bins: np.ndarray) -> np.ndarray:
 
 def gaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The distance between two Lab pictures at each pixel."""
-    return np.sqrt((first - second) ** 2 @ _WEIGHTS**2)
+    return np.sqrt((first - second) ** 2 @ WEIGHTS**2)

@@ -2,15 +2,15 @@
 
 A box tracker keeps to the side that it first saw. Here each frame is segmented afresh, from where
 the object just was, its colours so far, and a plate: the ground as last seen, moved with the
-camera. What differs from the plate is the object, unless it has the colours of other things that
-move, such as the arm that holds it.
+camera. What differs from the plate or moves with the object is the object, unless it has the
+colours of other things that move, such as the arm that holds it.
 """
 
 import cv2
 import numpy as np
 
 from sightword import boxes
-from sightword.clips.colours import bins_of, gaps, histogram
+from sightword.clips.colours import WEIGHTS, bins_of, gaps, histogram
 from sightword.clips.graph_cut import graph_cut
 from sightword.clips.motion import ground_motion, object_shift
 from sightword.clips.window import Window
@@ -19,8 +19,9 @@ from sightword.teaching.masks import estimate_mask
 
 # Lengths are in a window's pixels, and densities on the scale of a `histogram`.
 _CLEAR = 3  # from the mask; nearer pixels are never taken for ground
-_FAR = 16  # from the mask; further pixels are no missed part of the object
-_PULL = 0.35  # log odds per pixel inside or outside the expected outline
+_RIM = 2  # around the mask; all the pattern that a plain object has
+_FAR = 10  # from the mask; further pixels are no missed part of the object
+_PULL = 0.45  # log odds per pixel inside or outside the expected outline
 _MOST_ODDS = 4.0  # that colour may give
 _NEW_SIDE, _NEW_GROUND = 1e-4, 5e-5  # the densities of a colour that was never seen
 _NOISE = 6.0  # the Lab distance up to which a pixel looks as it did; at twice this, it has changed
@@ -28,12 +29,13 @@ _ON_PLATE = 0.1  # the density of a ground pixel that looks as it did
 _MOST_TRUST = 0.9  # in the plate, which knows nothing of shadows
 _MOVERS = 0.3  # the weight of the colours of other things that move
 _FEW_MOVERS = 0.1  # of the object's area; fewer moving pixels count for less
-_STILL = 2.0  # log odds against a patch that stays with the ground while the object moves
+_MOTION = 3.0  # the weight of motion, and the most log odds that it may give
+_GRAIN, _CHANCE = 2.0, 0.6  # the Lab distance, and the log odds, that noise alone gives a patch
 _PATCH = 5, 5
 _OWN_RATE, _GROUND_RATE, _AREA_RATE = 0.1, 0.3, 0.2  # the latest frame's weight in recent means
 _FIRST_WEIGHT = 10  # frames that the first is worth, since the user boxed it
 _LEAST_AREA, _MOST_AREA = 0.4, 2.0  # of its recent area, outside which the object is lost
-_LEAST_ALIKE = 0.5  # the Bhattacharyya coefficient of its colours and its recent ones
+_LEAST_ALIKE = 0.38  # likeness in colours times likeness in pattern; a steady turn gives 0.9
 
 
 class Follower:
@@ -74,14 +76,13 @@ class Follower:
         known = window.receive(self._known, camera @ across)
         bins, change = bins_of(window.lab), _change(window.lab, plate)
 
-        odds = self._colour_odds(bins, change, known, depth) + _PULL * depth
-        odds -= _STILL * _left_behind(window, before, camera, shift)
+        odds = self._odds(bins, change, known, depth, _motion_odds(window, before, camera, shift))
         mask = graph_cut(odds, window.lab)
         pieces = cv2.connectedComponents(mask.view(np.uint8))[1]
         mask = filled(np.isin(pieces, pieces[mask & (depth > 0)]))
 
         area, colours = mask.sum() * window.step.prod(), histogram(bins[mask])
-        alike = np.sqrt(colours * self._recent).sum()
+        alike = np.sqrt(colours * self._recent).sum() * _match(window, before, shift, depth)
         if alike < _LEAST_ALIKE or not _LEAST_AREA < area / self._area < _MOST_AREA:
             return False
         self.window, self.mask, self.box = window, mask, window.box_in_frame(mask)
@@ -96,19 +97,27 @@ class Follower:
         self._plate, self._known = np.where(ground[..., None], window.lab, plate), known | ground
         return True
 
-    def _colour_odds(
-        self, bins: np.ndarray, change: np.ndarray, known: np.ndarray, depth: np.ndarray
+    def _odds(
+        self,
+        bins: np.ndarray,
+        change: np.ndarray,
+        known: np.ndarray,
+        depth: np.ndarray,
+        motion: np.ndarray,
     ) -> np.ndarray:
-        """The log odds that each pixel's colour is the object's."""
+        """The log odds that each pixel is the object's, from its colour, motion and place."""
         own = (self._usual + self._recent)[bins] / 2 + _NEW_SIDE
         other = self._ground[bins] + _NEW_GROUND
         far = known & (depth < -_FAR)
         movers = far & (change > 2 * _NOISE)
         trust = _MOST_TRUST * (far & ~movers).sum() / max(far.sum(), 1) * known
         other = (1 - trust) * other + trust * _ON_PLATE * np.exp(-((change / _NOISE) ** 2))
-        weight = _MOVERS * min(1, movers.sum() / (_FEW_MOVERS * (depth > 0).sum() + 1))
-        other += weight * histogram(bins[movers])[bins]
-        return np.log(own / other).clip(-_MOST_ODDS, _MOST_ODDS)
+        weight = min(1, movers.sum() / (_FEW_MOVERS * (depth > 0).sum() + 1))
+        moving = weight * histogram(bins[movers])[bins]
+        colour = np.log(own / (other + _MOVERS * moving)).clip(-_MOST_ODDS, _MOST_ODDS)
+        # A hand moves with the object too, so that counts only where the colour is not a hand's.
+        motion = np.minimum(motion, motion * own / (own + moving))
+        return colour + motion + _PULL * depth
 
 
 def _depth(mask: np.ndarray) -> np.ndarray:
@@ -124,10 +133,19 @@ def _change(lab: np.ndarray, plate: np.ndarray) -> np.ndarray:
     return (gaps(lab, plate) + gaps(lab, nearest)) / 2
 
 
-def _left_behind(now: Window, before: Window, camera: np.ndarray, shift: np.ndarray) -> np.ndarray:
-    """The patches that the camera's motion explains, and the object's clearly does not."""
+def _motion_odds(now: Window, before: Window, camera: np.ndarray, shift: np.ndarray) -> np.ndarray:
+    """The log odds that each patch moved with the object, and not with the camera."""
     stayed, went = (
         cv2.blur(gaps(now.lab, now.receive(before.lab, motion)), _PATCH)
         for motion in (camera, shift)
     )
-    return (stayed < _NOISE / 2) & (went > 2 * stayed + 1)
+    odds = _MOTION * np.log((stayed + _GRAIN) / (went + _GRAIN))
+    return (odds - odds.clip(-_CHANCE, _CHANCE)).clip(-_MOTION, _MOTION)
+
+
+def _match(now: Window, before: Window, shift: np.ndarray, depth: np.ndarray) -> float:
+    """How well the object's pattern and outline carry over from the last frame; 1 at best."""
+    pictures = now.lab, now.receive(before.lab, shift)
+    parts = (cv2.blur(lab, _PATCH)[depth > -_RIM] * WEIGHTS for lab in pictures)
+    first, second = (part - part.mean(0) for part in parts)
+    return float(2 * (first * second).sum() / ((first**2 + second**2).sum() + 1))
