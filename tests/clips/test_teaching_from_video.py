@@ -143,7 +143,9 @@ def test_add_takes_a_video_and_rename_a_typing_error(run, trained, frames, first
     model = tmp_path / "m.sightword"
     model.write_bytes(trained("default").read_bytes())
     box = ",".join(map(str, box_of(first)))
-    assert not run("add", model, written(tmp_path / "c.mp4", frames[:2]), "--box", f"b={box}").status
+    assert not run(
+        "add", model, written(tmp_path / "c.mp4", frames[:2]), "--box", f"b={box}"
+    ).status
     assert run("rename", model, "b", "book").status == 1
     assert not run("rename", model, "b", "carton").status
     assert sightword.Detector.load(model).detect(frames[2]).names.tolist() == ["carton"]

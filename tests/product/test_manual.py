@@ -6,9 +6,12 @@ import shlex
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import sightword
+from sightword import boxes
+from sightword.demo.turning import turning_carton
 from sightword.features import FEATURES
 
 ROOT = Path(__file__).parents[2]
@@ -37,6 +40,30 @@ def test_the_readme_s_commands_and_code(beside_the_demo, run, capfd, tmp_path):
         exec(block, scope)
     first = sightword.load_dataset(beside_the_demo / "test.json")[0]
     assert sorted(scope["found"].names) == sorted(first.names)
+
+
+def commands(page):
+    text = "".join(blocks(page, "sh")).replace("\\\n", "")
+    lines = [line for line in text.splitlines() if line.startswith("sightword")]
+    return [shlex.split(line, comments=True)[1:] for line in lines]
+
+
+def executed(page):
+    scope = {}
+    for block in blocks(page, "python"):
+        exec(block, scope)
+    return scope
+
+
+def test_teaching_from_video(beside_the_demo, run, tmp_path):
+    (train,) = commands("docs/teaching-from-video.md")
+    assert run(*train, "--effort", 0.1).status == 0
+    assert (tmp_path / "views.jpg").exists()
+    detector = sightword.Detector.load("carton.sightword")
+    for frame, mask in turning_carton(7, np.random.default_rng(1)):  # other turns, another table
+        true = boxes.bounds(np.argwhere(mask)[:, ::-1])
+        assert boxes.iou(detector.detect(frame).xyxy[:1], true[None]) > 0.6
+    assert len(executed("docs/teaching-from-video.md")["data"]) == len(detector.lessons)
 
 
 def test_the_counting_example(beside_the_demo, objects, capfd, tmp_path):

@@ -9,6 +9,7 @@ import numpy as np
 from sightword.demo.objects import draw_objects
 from sightword.demo.poster import draw_poster
 from sightword.demo.scenes import Scene, compose_scene
+from sightword.demo.turning import turning_carton
 from sightword.detector import Detector
 from sightword.drawing import draw_detections
 from sightword.evaluation.metrics import Evaluation, evaluate
@@ -18,9 +19,11 @@ from sightword.io.dataset import Dataset
 from sightword.io.images import write_image
 from sightword.io.labels import load_dataset
 from sightword.progress import Progress, tracked
+from sightword.video.writer import VideoWriter
 
 MODEL_NAME = "demo.sightword"
 _TEST_SCENES = 12
+_TURN_FRAMES, _RATE = 60, 20
 _PAPER_SCENES, _PAPER_TURN = 120, 12  # the paper's method learns each viewpoint from many scenes
 
 
@@ -49,6 +52,9 @@ def run_demo(folder: Path, preset: str, seed: int, progress: Progress) -> Evalua
         pictures.append(draw_detections(sample.read(), found[found.scores >= THRESHOLD]))
         write_image(folder / "found" / Path(sample.title).name, pictures[-1])
     write_image(folder / "demo.jpg", draw_poster(lesson, objects, pictures[:2], result))
+    with VideoWriter(folder / "carton.mp4", _RATE) as writer:
+        for frame, _ in turning_carton(_TURN_FRAMES, rng):
+            writer.write(frame)
     return result
 
 
