@@ -362,7 +362,7 @@ def test_captions_stay_apart_and_inside_and_paper_offers_no_false_alarm(server, 
     x, y, width, height = page.locator("#stage").bounding_box().values()
     for step in range(5):
         drag(page, [x + width - 50 - 9 * step, y + 40 + 9 * step, x + width + 9, y - 9])
-        page.keyboard.type("a long name for a small box")
+        page.get_by_label("Name of the object").fill("a long name for a small box")
     corners = "(all) => all.map((e) => e.getBoundingClientRect().toJSON())"
     rects = page.locator(".caption").evaluate_all(corners)
     xyxy = np.array([[rect[side] for side in ("left", "top", "right", "bottom")] for rect in rects])
