@@ -20,7 +20,7 @@ from sightword.teaching.masks import estimate_mask
 # Lengths are in a window's pixels, and densities on the scale of a `histogram`.
 _CLEAR = 3  # from the mask; nearer pixels are never taken for ground
 _RIM = 2  # around the mask; all the pattern that a plain object has
-_FAR = 10  # from the mask; further pixels are no missed part of the object
+_FAR = 10  # from its box; further pixels are no missed part of the object
 _PULL = 0.45  # log odds per pixel inside or outside the expected outline
 _MOST_ODDS = 4.0  # that colour may give
 _NEW_SIDE, _NEW_GROUND = 1e-4, 5e-5  # the densities of a colour that was never seen
@@ -31,6 +31,7 @@ _MOVERS = 0.3  # the weight of the colours of other things that move
 _FEW_MOVERS = 0.1  # of the object's area; fewer moving pixels count for less
 _MOTION = 3.0  # the weight of motion, and the most log odds that it may give
 _GRAIN, _CHANCE = 2.0, 0.6  # the Lab distance, and the log odds, that noise alone gives a patch
+_STILL, _SLIP = 2.5, 0.5  # ground changes by at most this Lab distance and this share of contrast
 _PATCH = 5, 5
 _OWN_RATE, _GROUND_RATE, _AREA_RATE = 0.1, 0.3, 0.2  # the latest frame's weight in recent means
 _FIRST_WEIGHT = 10  # frames that the first is worth, since the user boxed it
@@ -92,7 +93,7 @@ class Follower:
         self._recent = self._recent + _OWN_RATE * (colours - self._recent)
         self._usual = self._usual + (colours - self._usual) / self._count
         depth = _depth(mask)
-        ground = (depth < -_FAR) | (depth < -_CLEAR) & (~known | (change < 2 * _NOISE))
+        ground = _far_from(mask) | (depth < -_CLEAR) & (~known | (change < 2 * _NOISE))
         self._ground += _GROUND_RATE * (histogram(bins[ground]) - self._ground)
         self._plate, self._known = np.where(ground[..., None], window.lab, plate), known | ground
         return True
@@ -108,7 +109,7 @@ class Follower:
         """The log odds that each pixel is the object's, from its colour, motion and place."""
         own = (self._usual + self._recent)[bins] / 2 + _NEW_SIDE
         other = self._ground[bins] + _NEW_GROUND
-        far = known & (depth < -_FAR)
+        far = known & _far_from(depth > 0)
         movers = far & (change > 2 * _NOISE)
         trust = _MOST_TRUST * (far & ~movers).sum() / max(far.sum(), 1) * known
         other = (1 - trust) * other + trust * _ON_PLATE * np.exp(-((change / _NOISE) ** 2))
@@ -140,7 +141,10 @@ def _motion_odds(now: Window, before: Window, camera: np.ndarray, shift: np.ndar
         for motion in (camera, shift)
     )
     odds = _MOTION * np.log((stayed + _GRAIN) / (went + _GRAIN))
-    return (odds - odds.clip(-_CHANCE, _CHANCE)).clip(-_MOTION, _MOTION)
+    odds = (odds - odds.clip(-_CHANCE, _CHANCE)).clip(-_MOTION, _MOTION)
+    # A side that comes into view fits neither motion; true ground fits the camera's closely.
+    contrast = cv2.blur(gaps(now.lab, cv2.blur(now.lab, _PATCH)), _PATCH)
+    return np.where(stayed < _STILL + _SLIP * contrast, odds, odds.clip(0))
 
 
 def _match(now: Window, before: Window, shift: np.ndarray, depth: np.ndarray) -> float:
@@ -149,3 +153,11 @@ def _match(now: Window, before: Window, shift: np.ndarray, depth: np.ndarray) ->
     parts = (cv2.blur(lab, _PATCH)[depth > -_RIM] * WEIGHTS for lab in pictures)
     first, second = (part - part.mean(0) for part in parts)
     return float(2 * (first * second).sum() / ((first**2 + second**2).sum() + 1))
+
+
+def _far_from(mask: np.ndarray) -> np.ndarray:
+    """The pixels well outside a mask's box. A side that was missed lies in the box, or near it."""
+    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+    far = np.ones_like(mask)
+    far[max(y - _FAR, 0) : y + height + _FAR, max(x - _FAR, 0) : x + width + _FAR] = False
+    return far
