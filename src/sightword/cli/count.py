@@ -52,6 +52,7 @@ def count(
     patience: Annotated[
         int, typer.Option(min=0, metavar="FRAMES", help="How long a hidden copy is remembered.")
     ] = 30,
+    search_all: options.SearchAll = False,
     resolution: options.Resolution = None,
     reconnect: options.Reconnect = 30,
     threads: options.Threads = None,
@@ -83,12 +84,13 @@ def count(
 
     if isinstance(place, Live):
         video = sightword.Video(place.source, reconnect=reconnect, name=place.name, notify=note)
+        watch = Watch(video, False, picture)
+        frames = newest_frames([watch], detect)
     else:
         video = sightword.Video(place, notify=note)
-    watch, errors = Watch(video, False, picture), list[SightwordError]()
-    frames = (
-        newest_frames([watch], detect) if isinstance(place, Live) else every_frame(watch, detect)
-    )
+        watch = Watch(video, False, picture)
+        frames = every_frame(watch, detect, None if search_all else threshold)
+    errors: list[SightwordError] = []
     with Interrupts() as interrupts, closing(watch), closing(frames):
         with progress_bars(not (events and sys.stdout.isatty())) as progress:
             for step in interrupts.until_stopped(frames):

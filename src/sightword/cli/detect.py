@@ -58,6 +58,7 @@ def detect(
     track: Annotated[
         bool, typer.Option("--track", help="In video, give each copy an id and steady its box.")
     ] = False,
+    search_all: options.SearchAll = False,
     reconnect: options.Reconnect = 30,
     jobs: batch_options.Jobs = None,
     scheduler: batch_options.Scheduler = None,
@@ -120,7 +121,9 @@ def detect(
         return result_writer(format, file, detector.names, truth, count, track, masks, bool(lens))
 
     task = Detecting(detector, min_score, resolution, masks, lens, sizes)
-    search = Search(task, named, pictures, track, reconnect, prelabels)
+    # Masks and 3-D poses need each frame's own search.
+    sparing = track and not (search_all or masks or lens)
+    search = Search(task, named, pictures, track, sparing, reconnect, prelabels)
     items = [Item(path, pictures.get(path)) for path in images]
     with (
         Interrupts() as interrupts,

@@ -45,6 +45,9 @@ Resolution = Annotated[
     int | None,
     typer.Option(metavar="PIXELS", help="The longer side to work at. Seldom needed."),
 ]
+SearchAll = Annotated[
+    bool, typer.Option("--search-all", help="Search every frame of a file; follow no copy by flow.")
+]
 Reconnect = Annotated[
     float, typer.Option(min=0, metavar="SECONDS", help="How long to retry a lost camera or stream.")
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sightword.batches.detecting import Detecting
@@ -11,10 +11,12 @@ from sightword.cli.batch_options import note
 from sightword.cli.console import complain
 from sightword.cli.interrupts import Interrupts
 from sightword.errors import OutputError, SightwordError
+from sightword.hypotheses import THRESHOLD
 from sightword.io.prelabels import Prelabels
 from sightword.io.results import ResultWriter
 from sightword.io.sources import Live, Sources, is_video
 from sightword.progress import Progress
+from sightword.video.counting.counter import WEAK
 from sightword.video.reader import Video
 from sightword.video.watching import Ending, Sighting, Watch, every_frame, newest_frames
 
@@ -27,6 +29,7 @@ class Search:
     sources: Sources
     pictures: Mapping[Path | Live, Path]
     track: bool
+    sparing: bool
     reconnect: float
     labels: Prelabels | None = None
     failed: bool = False
@@ -64,11 +67,22 @@ class Search:
         for done, path in enumerate(self.sources.files):
             progress("Detecting", done, len(self.sources.files))
             if is_video(path):
-                yield from every_frame(self._watch(path), self.task.detect)
+                yield from self._file(self._watch(path))
             else:
                 yield path, next(outcomes)
         # Last and together, since they may never end.
         yield from newest_frames(list(map(self._watch, self.sources.live)), self.task.detect)
+
+    def _file(self, watch: Watch) -> Generator[Event, None, None]:
+        if not self.sparing:
+            yield from every_frame(watch, self.task.detect)
+            return
+        threshold = THRESHOLD if self.task.min_score is None else self.task.min_score
+        detect = replace(self.task, min_score=WEAK * threshold).detect
+        for event in every_frame(watch, detect, threshold):
+            if isinstance(event, Sighting):
+                event = event._replace(found=event.found[event.found.scores >= threshold])
+            yield event
 
     def _watch(self, source: Path | Live) -> Watch:
         if isinstance(source, Live):

@@ -143,8 +143,8 @@ def both(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
     return one, other
 
 
-def stream(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Map over many tasks, in order, holding only a few results at a time."""
+def stream(function: Callable[[T], R], items: Iterable[T], most: int | None = None) -> Iterator[R]:
+    """Map over many tasks, in order, holding only a few results at a time, or at ``most``."""
     if thread_count() == 1 or getattr(_local, "team", None):
         yield from map(function, items)
         return
@@ -152,7 +152,7 @@ def stream(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     try:
         for item in items:
             running.append(_pool.submit(function, item))
-            if len(running) > 2 * _threads:
+            if len(running) > 2 * _threads or len(running) == most:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

@@ -18,10 +18,9 @@ from sightword.io.outputs import Output
 from sightword.video.counting.counter import Counter
 from sightword.video.counting.overlay import draw_counts
 from sightword.video.frames import VideoError, VideoFrame
+from sightword.video.keyframes import Detect, search_sparingly
 from sightword.video.reader import Video
 from sightword.video.tracking import Tracker
-
-Detect = Callable[[np.ndarray], Detections]
 
 _POLL = 0.003  # seconds
 
@@ -75,8 +74,11 @@ class Ending:
 Events = Generator[Sighting | Ending, None, None]
 
 
-def every_frame(watch: Watch, detect: Detect) -> Events:
-    """The frames of a file in order, with several being searched at a time."""
+def every_frame(watch: Watch, detect: Detect, sparing_from: float | None = None) -> Events:
+    """The frames of a file in order, with several being searched at a time.
+
+    Copies that score ``sparing_from`` or more are followed over some frames, in place of a search.
+    """
     errors = []
 
     def frames() -> Generator[VideoFrame, None, None]:
@@ -85,7 +87,11 @@ def every_frame(watch: Watch, detect: Detect) -> Events:
         except VideoError as error:  # the frames before the damage still count
             errors.append(error)
 
-    yield from stream(lambda frame: Sighting(watch, frame, detect(frame.image)), frames())
+    if sparing_from is None:
+        yield from stream(lambda frame: Sighting(watch, frame, detect(frame.image)), frames())
+    else:
+        for frame, found in search_sparingly(frames(), detect, sparing_from):
+            yield Sighting(watch, frame, found)
     yield Ending(watch, *errors)
 
 
