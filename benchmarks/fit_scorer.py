@@ -15,7 +15,7 @@ from pathlib import Path
 import common
 import monotone_network
 import numpy as np
-from scorer_jobs import CARTON, COIL, COMPOSED, DRAWN, Job, all_jobs
+from scorer_jobs import COIL, DRAWN, Job, all_jobs
 
 import sightword
 from sightword import boxes
@@ -27,8 +27,7 @@ from sightword.suppress import suppressed
 from sightword.teaching.exemplars import Exemplars
 
 # How much a job counts, by the way that it was taught. Five boxes an object is the usual case.
-_IMPORTANCE = {"few5": 1.5, "few1": 0.8, "crops": 0.4, "here": 0.5, "there": 0.5}
-_IMPORTANCE |= {DRAWN: 0.6, COIL: 0.5, CARTON: 0.5}
+_IMPORTANCE = {"few5": 1.5, "few1": 0.8, "crops": 0.4, DRAWN: 0.6, COIL: 0.5}
 _EMPTY = 3.0  # a photo with none of the objects stands for many that the jobs lack
 _DUPLICATE = 0.15  # a row that another speaks for matters only in ranking below that one
 _MISNAMED = 0.5  # how right a wrong name on a true object counts as
@@ -63,7 +62,7 @@ def main() -> None:
 def gather(data: Path, work: Path, seed: int, job: Job) -> tuple[Exemplars, list[Shot]]:
     path = work / f"{job.name}.sightword"
     if not path.exists():
-        effort = 0.5 if job.group in COMPOSED else 1
+        effort = 0.5 if job.group in (DRAWN, COIL) else 1
         sightword.Detector(seed=seed, effort=effort).fit(job.teaching(data)).save(path)
     model, shots = sightword.Detector.load(path).model, []
     for kind, sample in job.photos(data):

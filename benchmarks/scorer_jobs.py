@@ -7,23 +7,21 @@ from pathlib import Path
 
 import common
 import numpy as np
-from carton_jobs import carton_job
 from drawn_jobs import coil_job, crop, drawn_job
 from spoiling import moved, spoilt
 
 import sightword
 
-COMPOSED = DRAWN, COIL, CARTON = "drawn", "coil", "carton"
+DRAWN, COIL = "drawn", "coil"
 N_DRAWN = 59  # every family with every relation, then parts of wholes, icons and packets
-N_COIL, N_CARTONS = 10, 8
-_PLACES = "boards", "pills", "coins"  # sets whose photos are of more than one place
+N_COIL = 10
 _KINDS = "cards", "coins"  # each name covers several prints, so no one crop could teach it
 _PHOTOS, _PIXELS = 90, 28_000_000  # at most, of one job's own set
 
 
 @dataclass(frozen=True)
 class Job:
-    """``group`` is a set of photos, or in `COMPOSED`. ``way`` is how it is taught, or a number."""
+    """``group`` is a set of photos, `DRAWN` or `COIL`. ``way`` is how it is taught, or a number."""
 
     group: str
     way: str
@@ -33,10 +31,8 @@ class Job:
         return f"{self.group}-{self.way}"
 
     def teaching(self, data: Path) -> sightword.Dataset:
-        if self.group in COMPOSED:
+        if self.group in (DRAWN, COIL):
             return self._composed(data, 0)[0]
-        if self.way in ("here", "there"):
-            return sightword.Dataset(_places(data, self.group, self.way)[0][::2][:12])
         few = _labels(data, self.group, "few5" if self.way == "few5" else "few1")
         if self.way != "crops":
             return few
@@ -52,20 +48,17 @@ class Job:
     ) -> tuple[sightword.Dataset, list[sightword.Sample]]:
         if self.group == DRAWN:
             return drawn_job(int(self.way), scenes)
-        if self.group == CARTON:
-            return carton_job(data, int(self.way), 3 * scenes)
         return coil_job(data / "coil-100", int(self.way), scenes)
 
     def photos(self, data: Path) -> Iterator[tuple[str, sightword.Sample]]:
         """Each with its kind: as it is, moved, spoilt, or empty of the job's objects."""
         rng = np.random.default_rng(list(self.name.encode()))
-        if self.group in COMPOSED:
+        if self.group in (DRAWN, COIL):
             own = self._composed(data, 10)[1]
             yield from (("plain", sample) for sample in own)
             yield from (("spoilt", spoilt(sample, rng)) for sample in own[:3])
         else:
-            apart = self.way in ("here", "there")
-            own = _places(data, self.group, self.way)[1] if apart else development(data, self.group)
+            own = development(data, self.group)
             own = [own[i] for i in rng.permutation(len(own))]
             own = own[: min(_PHOTOS, _PIXELS // own[0].read()[..., 0].size)]
             yield from (("plain", sample) for sample in own)
@@ -74,31 +67,20 @@ class Job:
         sets = [name for name in common.SCENE_SETS if name != self.group]
         empty = [photo.path for name in sets for photo in rng.choice(development(data, name), 2)]
         empty += rng.choice(common.backgrounds(data)[::4], 10).tolist()
-        for path in rng.permutation(empty)[: 8 if self.group in COMPOSED else None]:
+        for path in rng.permutation(empty)[: 8 if self.group in (DRAWN, COIL) else None]:
             yield "empty", sightword.Sample(path)
 
 
 def all_jobs() -> list[Job]:
     real = [Job(name, way) for way in ("few5", "few1", "crops") for name in common.SCENE_SETS]
     real = [job for job in real if job.way != "crops" or job.group not in _KINDS]
-    real += [Job(name, way) for name in _PLACES for way in ("here", "there")]
-    counts = (DRAWN, N_DRAWN), (COIL, N_COIL), (CARTON, N_CARTONS)
+    counts = (DRAWN, N_DRAWN), (COIL, N_COIL)
     return real + [Job(group, str(number)) for group, count in counts for number in range(count)]
 
 
 @cache
 def _labels(data: Path, name: str, split: str) -> sightword.Dataset:
     return sightword.load_dataset(data / "scenes" / name / f"{split}.json")
-
-
-@cache
-def _places(data: Path, name: str, way: str) -> list[list[sightword.Sample]]:
-    """The training photos in two halves of different colour: one to teach, and one to search."""
-    photos = list(_labels(data, name, "train"))
-    colours = np.array([np.median(photo.read()[::8, ::8], (0, 1)) for photo in photos])
-    along = colours @ np.linalg.svd(colours - colours.mean(0))[2][0]
-    first = (along > np.median(along)) == (way == "here")
-    return [[p for p, own in zip(photos, first, strict=True) if own == side] for side in (1, 0)]
 
 
 def development(data: Path, name: str) -> list[sightword.Sample]:

@@ -112,7 +112,9 @@ class Detector:
         if _labelled(data, or_backgrounds=rejects).names:
             model = extended(model, data, self.seed, progress)
         backgrounds = [sample for sample in data if rejects and not sample.names]
-        self._model = with_backgrounds(model, backgrounds, data.names or model.names, progress)
+        if backgrounds:
+            model = with_backgrounds(model, backgrounds, data.names or model.names, progress)
+        self._model = model
         return self
 
     def remove(self, *names: str) -> Self:

@@ -131,7 +131,7 @@ def _fit_boxes(hull: np.ndarray, width: float, height: float, out: np.ndarray) -
         out[turn, 0] = np.sqrt((width * width + height * height) / (across * across + high * high))
         out[turn, 1], out[turn, 2] = (right - left) / 2, (down - up) / 2
         out[turn, 3] = np.log(np.float32(across * height / (high * width)))
-        aspect = max(aspect, across / high)
+        aspect = max(aspect, float(across / high))
     return aspect
 
 
