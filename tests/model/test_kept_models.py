@@ -56,6 +56,14 @@ def test_an_old_model_is_saved_in_the_new_form_with_the_same_results(name, tmp_p
     assert new.detect(SCENE, 0).to_dicts() == old.detect(SCENE, 0).to_dicts()
 
 
+def test_a_kept_checkpoint_is_returned_to():
+    detector = sightword.Detector.load(FIXTURES / "default-v4.sightword")
+    kept = detector.model.checkpoints
+    detector.forget(detector.lessons[kept.lessons[0]].id)
+    assert np.array_equal(detector.model.regions.heads(np.array([0])), kept.heads)
+    assert detector.detect(SCENE).counts() == {"book": 1, "sardines": 1}
+
+
 def test_an_old_rejection_becomes_a_lesson_of_its_object(request, tmp_path):
     metadata, arrays = parts_of("default", request)
     write_model(tmp_path / "m", "detector", metadata | {"names": ["book", "\0book"]}, arrays)
