@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from sightword.compute.ordering import counted_order
-from sightword.compute.selection import nearly_largest
+from sightword.compute.selection import meet, no_leaders, rank_leaders
 from sightword.propose.inverted import InvertedIndex
 from sightword.propose.vocabulary import Vocabulary
 
@@ -51,7 +51,10 @@ def test_the_largest_among_each_lanes_own_four(rng, width):
     values = rng.standard_normal(16 + width, np.float32)
     values[19::16] += 9  # one lane has more than four of the largest
     best, where = np.empty(20, np.float32), np.empty(20, np.int32)
-    nearly_largest(values, 16, width, best, where)
+    (leaders,), half = no_leaders(1), width // 32 * 16
+    meet(leaders, values[16 + half :], half)
+    meet(leaders, values[16 : 16 + half], 0)
+    rank_leaders(leaders, best, where)
     own = np.sort(values[16:].reshape(-1, 16), 0)[-4:]
     expected = np.sort(own, None)[::-1][:20]
     assert_array_equal(best[: len(expected)], expected)

@@ -12,6 +12,7 @@ from sightword.compute.simd import (
     lane,
     load,
     repeat,
+    store,
     subtract,
     times,
     trailing_zeros,
@@ -23,22 +24,39 @@ _LANES = np.arange(WIDTH, dtype=np.float32)
 
 
 @kernel
-def nearly_largest(
-    values: np.ndarray, at: int, width: int, best: np.ndarray, where: np.ndarray
-) -> None:
-    """Fill ``best`` with the largest of ``values[at : at + width]``, and ``where`` with their
-    places in that, or -1. Each lane keeps only its own four largest; a fifth is seldom wanted."""
-    none = repeat(LOWEST), repeat(np.float32(0))
-    a = b = c = d = none
-    for column in range(0, width, WIDTH):
-        a, rest = _ordered(a, (load(values, at + column), repeat(np.float32(column))))
+def no_leaders(count: int) -> np.ndarray:
+    """For each of so many rows: every lane's four largest values so far, and their columns."""
+    leaders = np.empty((count, 2 * 4 * WIDTH), np.float32)
+    leaders.fill(LOWEST)
+    return leaders
+
+
+@kernel
+def meet(leaders: np.ndarray, values: np.ndarray, first: int) -> None:
+    """Show one row's leaders more values, whose places are numbered from ``first``."""
+    a, b, c, d = _read(leaders, 0), _read(leaders, 1), _read(leaders, 2), _read(leaders, 3)
+    for at in range(0, len(values), WIDTH):
+        a, rest = _ordered(a, (load(values, at), repeat(np.float32((first + at) // WIDTH))))
         b, rest = _ordered(b, rest)
         c, rest = _ordered(c, rest)
         d, rest = _ordered(d, rest)
+    for rank, (value, column) in enumerate((a, b, c, d)):
+        store(leaders, 2 * rank * WIDTH, value)
+        store(leaders, (2 * rank + 1) * WIDTH, column)
+
+
+@kernel
+def rank_leaders(leaders: np.ndarray, best: np.ndarray, where: np.ndarray) -> None:
+    """Fill ``best`` with one row's largest values, and ``where`` with their places, or -1.
+
+    A lane has kept only its own four largest, but a fifth is seldom wanted.
+    """
+    a, b, c, d = _read(leaders, 0), _read(leaders, 1), _read(leaders, 2), _read(leaders, 3)
+    none = repeat(LOWEST), repeat(np.float32(0))
     for rank in range(len(best)):
         best[rank] = top = highest(a[0])
         index = trailing_zeros(~greater_bits(repeat(top), a[0])) % WIDTH
-        where[rank] = int(lane(a[1], index)) + index if top > LOWEST else -1
+        where[rank] = int(lane(a[1], index)) * WIDTH + index if top > LOWEST else -1
         gaps = subtract(load(_LANES, 0), repeat(np.float32(index)))
         gaps, zero = times(gaps, gaps), none[1]
         a, b = _chosen(gaps, zero, a, b), _chosen(gaps, zero, b, c)
@@ -52,6 +70,11 @@ def largest_at(values: np.ndarray) -> int:
     for i in range(len(flat)):
         at = i if flat[i] > flat[at] else at
     return at
+
+
+@inlined
+def _read(leaders: np.ndarray, rank: int) -> tuple:
+    return load(leaders, 2 * rank * WIDTH), load(leaders, (2 * rank + 1) * WIDTH)
 
 
 @inlined

@@ -8,7 +8,7 @@ from sightword.compute.jit import kernel
 from sightword.compute.ordering import counted_order
 from sightword.compute.parallel import each, pieces
 from sightword.compute.products import LOWEST
-from sightword.compute.selection import nearly_largest
+from sightword.compute.selection import meet, no_leaders, rank_leaders
 from sightword.compute.short_products import MOST, ShortLinear, map_rows
 from sightword.compute.short_simd import (
     add_pair_products,
@@ -57,13 +57,7 @@ class InvertedIndex:
         lists = self._bounds, self._panels, self._bias, self._longest
         probes, parts = min(probes, len(self._bounds) - 1), pieces(len(whole), _FEWEST_QUERIES)
         words = np.concatenate(each(lambda p: _nearest_words(self._words, whole[p], probes), parts))
-        order = counted_order(words[:, 0].copy())  # queries with one word find it in the cache
-        slots, similarity = np.empty((len(whole), k), np.int32), np.empty((len(whole), k), "f4")
-
-        def search(rows: np.ndarray) -> None:
-            slots[rows], similarity[rows] = _search(whole[rows], words[rows], *lists, k)
-
-        each(search, [order[part] for part in parts])
+        slots, similarity = _search(whole, words, *lists, k)
         distances = lengths[:, None] - (2 / _FINER) * np.maximum(similarity, -1e30)
         return self._rows[slots], np.maximum(distances, 0) * self._step**2
 
@@ -85,11 +79,14 @@ def _rounded(queries: np.ndarray, gain: np.float32, depth: int) -> tuple[np.ndar
 def _nearest_words(words: ShortLinear, queries: np.ndarray, k: int) -> np.ndarray:
     where, width = np.empty((len(queries), k), np.int32), len(words.bias)
     sums, best = np.empty(_BLOCK * width, np.float32), np.empty(k, np.float32)
+    leaders = no_leaders(1)[0]
     for first in range(0, len(queries), _BLOCK):
         block = queries[first : first + _BLOCK]
         map_rows(words, block.reshape(-1), (block.shape[1], 2), len(block), sums)
         for row in range(len(block)):
-            nearly_largest(sums, row * width, width, best, where[first + row])
+            leaders.fill(LOWEST)
+            meet(leaders, sums[row * width : (row + 1) * width], 0)
+            rank_leaders(leaders, best, where[first + row])
     return where
 
 
@@ -125,24 +122,23 @@ def _search(
     k: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     best, slots = np.empty((len(queries), k), np.float32), np.empty((len(queries), k), np.int32)
-    visited = np.empty(words.shape[1] * longest + 1, np.int32)
-    depth, sums = 2 * panels.shape[1], np.empty(WIDTH * len(visited), np.float32)
+    leaders, visits = no_leaders(len(queries)), words.reshape(-1) + np.int32(1)
+    depth, sums = 2 * panels.shape[1], np.empty(WIDTH * longest, np.float32)
+    for visit in counted_order(visits):  # word by word, so that the index is read once, in order
+        row, word = visit // words.shape[1], visits[visit] - 1
+        if word < 0:
+            continue
+        first, stop = bounds[word], bounds[word + 1]
+        for panel in range(first, stop):
+            a = b = no_sums()
+            for j in range(0, depth, _AT_ONCE):
+                q, at = row * depth + j, (panel * depth + j) * WIDTH
+                a = add_pair_products(load_one_pair(queries, q), load_pairs(panels, at), a)
+                later = load_pairs(panels, at + 2 * WIDTH)
+                b = add_pair_products(load_one_pair(queries, q + 2), later, b)
+            total = add(add(as_floats(a), as_floats(b)), load(bias, panel * WIDTH))
+            store(sums, (panel - first) * WIDTH, total)
+        meet(leaders[row], sums[: (stop - first) * WIDTH], first * WIDTH)
     for row in range(len(queries)):
-        count = 0
-        for word in words[row]:
-            for panel in range(bounds[word], bounds[word + 1]):  # none, for a word of -1
-                a = b = no_sums()
-                for j in range(0, depth, _AT_ONCE):
-                    q, at = row * depth + j, (panel * depth + j) * WIDTH
-                    a = add_pair_products(load_one_pair(queries, q), load_pairs(panels, at), a)
-                    later = load_pairs(panels, at + 2 * WIDTH)
-                    b = add_pair_products(load_one_pair(queries, q + 2), later, b)
-                total = add(add(as_floats(a), as_floats(b)), load(bias, panel * WIDTH))
-                store(sums, count * WIDTH, total)
-                visited[count] = panel
-                count += 1
-        nearly_largest(sums, 0, count * WIDTH, best[row], slots[row])
-        for j in range(k):
-            if slots[row, j] >= 0:
-                slots[row, j] = visited[slots[row, j] // WIDTH] * WIDTH + slots[row, j] % WIDTH
+        rank_leaders(leaders[row], best[row], slots[row])
     return slots, best
