@@ -25,10 +25,7 @@ def demo(
 
     say("Drawing objects and learning them. The first run also compiles, which takes longer.")
     with demo_folder(output) as draft, progress_bars() as progress:
-        result = run_demo(draft, preset, seed, progress)
-    print(
-        f"Found {result.recall:.0%} of the objects in {len(result.data)} new scenes; "
-        f"{result.precision:.0%} of the detections were right (AP50 {result.ap50:.2f})."
-    )
+        lines = run_demo(draft, preset, seed, progress)
+    print(*lines, sep="\n")
     print(f"Look at {output / 'demo.jpg'}, and at the pictures in {output / 'found'}. Then try:")
     print(" ", shlex.join(["sightword", "detect", str(output / MODEL_NAME), str(output / "test")]))

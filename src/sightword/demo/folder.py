@@ -12,7 +12,7 @@ from sightword.io.output_kinds import DRAWING, Kind
 
 _MARKER = ".sightword-demo"
 _HEADING = "Made by `sightword demo`, which may overwrite the files that have these checksums."
-_PARTS = ("objects", "train", "train.json", "test", "test.json", "found", "demo.jpg")
+_PARTS = ("objects", "parts", "train", "train.json", "test", "test.json", "found", "demo.jpg")
 
 
 @contextmanager

@@ -9,10 +9,12 @@ import numpy as np
 from sightword.demo.objects import draw_objects
 from sightword.demo.poster import draw_poster
 from sightword.demo.scenes import Scene, compose_scene
+from sightword.demo.shelf import draw_shelf
 from sightword.demo.turning import turning_carton
+from sightword.demo.workshop import run_workshop
 from sightword.detector import Detector
 from sightword.drawing import draw_detections
-from sightword.evaluation.metrics import Evaluation, evaluate
+from sightword.evaluation.metrics import evaluate
 from sightword.hypotheses import THRESHOLD
 from sightword.io.atomic import atomic_write
 from sightword.io.dataset import Dataset
@@ -27,8 +29,8 @@ _TURN_FRAMES, _RATE = 60, 20
 _PAPER_SCENES, _PAPER_TURN = 120, 12  # the paper's method learns each viewpoint from many scenes
 
 
-def run_demo(folder: Path, preset: str, seed: int, progress: Progress) -> Evaluation:
-    """Write scenes, labels, a model and pictures into a folder, and return the test figures."""
+def run_demo(folder: Path, preset: str, seed: int, progress: Progress) -> list[str]:
+    """Write scenes, labels, a model and pictures into a folder, and say how it went."""
     detector = Detector(preset, seed)
     objects, rng = draw_objects(), np.random.default_rng(seed)
     if preset == "paper":
@@ -51,11 +53,27 @@ def run_demo(folder: Path, preset: str, seed: int, progress: Progress) -> Evalua
     for sample, found in zip(test, result.found, strict=True):
         pictures.append(draw_detections(sample.read(), found[found.scores >= THRESHOLD]))
         write_image(folder / "found" / Path(sample.title).name, pictures[-1])
-    write_image(folder / "demo.jpg", draw_poster(lesson, objects, pictures[:2], result))
+    lines = [
+        f"Found {result.recall:.0%} of the objects in {len(result.data)} new scenes; "
+        f"{result.precision:.0%} of the detections were right (AP50 {result.ap50:.2f})."
+    ]
+    workshop = None
+    if preset != "paper":  # which has no poses, and cannot learn from one picture
+        workshop = run_workshop(folder, preset, seed, rng, progress)
+        lines += [workshop.on_tray, workshop.on_belt]
+        _write_exercises(folder, objects, rng)
+    write_image(folder / "demo.jpg", draw_poster(lesson, objects, pictures[:2], result, workshop))
+    return lines
+
+
+def _write_exercises(
+    folder: Path, objects: Mapping[str, np.ndarray], rng: np.random.Generator
+) -> None:
+    """Files for the manual's examples."""
+    write_image(folder / "shelf.jpg", draw_shelf(objects, rng))
     with VideoWriter(folder / "carton.mp4", _RATE) as writer:
         for frame, _ in turning_carton(_TURN_FRAMES, rng):
             writer.write(frame)
-    return result
 
 
 def write_scenes(scenes: Iterable[Scene], labels: Path) -> Dataset:

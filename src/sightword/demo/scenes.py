@@ -52,7 +52,7 @@ def compose_scene(
     zooms = rng.uniform(*scales, len(names))
     for shrink in 0.85 ** np.arange(20):
         poses = zip(names, angles, zooms * shrink, strict=True)
-        sprites = [_posed(objects[name], angle, zoom) for name, angle, zoom in poses]
+        sprites = [posed(objects[name], angle, zoom) for name, angle, zoom in poses]
         if (boxes := _arrange(sprites, size, rng)) is not None:
             break
     else:
@@ -61,18 +61,16 @@ def compose_scene(
     unit = float(np.sqrt(size[0] * size[1] / (640 * 480)))
     image = draw_surface(size, rng)
     for thing in pick_clutter(rng):
-        sprite = _posed(
-            thing, rng.uniform(-180, 180), min(unit, unit**0.7) * rng.uniform(0.85, 1.1)
-        )
+        sprite = posed(thing, rng.uniform(-180, 180), min(unit, unit**0.7) * rng.uniform(0.85, 1.1))
         x, y = (rng.integers(size) - np.array(sprite.shape[1::-1]) // 2).tolist()
-        _paste(image, sprite, x, y, lift=1.2 * unit)
+        paste(image, sprite, x, y, lift=1.2 * unit)
     for sprite, (x, y, _, _) in zip(sprites, boxes, strict=True):
-        _paste(image, sprite, x, y, lift=4 * unit)
+        paste(image, sprite, x, y, lift=4 * unit)
     xyxy = np.array(boxes, np.float32).reshape(-1, 4)
-    return Scene(_photographed(image, rng), tuple(names), xyxy, angles)
+    return Scene(photographed(image, rng), tuple(names), xyxy, angles)
 
 
-def _posed(rgba: np.ndarray, angle: float, zoom: float) -> np.ndarray:
+def posed(rgba: np.ndarray, angle: float, zoom: float) -> np.ndarray:
     """The cut-out turned clockwise, resized and cropped tight, with premultiplied alpha."""
     # Premultiplying keeps the colour of transparent pixels from bleeding into the edge.
     sprite = cv2.cvtColor(rgba, cv2.COLOR_RGBA2mRGBA)
@@ -118,7 +116,7 @@ def _arrange(
     return boxes
 
 
-def _paste(image: np.ndarray, sprite: np.ndarray, x: int, y: int, lift: float) -> None:
+def paste(image: np.ndarray, sprite: np.ndarray, x: int, y: int, lift: float) -> None:
     """Lay a premultiplied sprite on the image, with the shadow of something `lift` px thick."""
     pad = int(2 * lift) + 1
     alpha = cv2.extractChannel(sprite, 3)
@@ -137,7 +135,7 @@ def _blend(image: np.ndarray, alpha: np.ndarray, rgb: np.ndarray | None, x: int,
         under[:] = kept if rgb is None else cv2.add(kept, rgb[part])
 
 
-def _photographed(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def photographed(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Add what a lamp and a camera would: uneven, slightly tinted light, and noise."""
     y, x = np.mgrid[-1:1:12j, -1:1:16j]
     lamp_x, lamp_y = rng.uniform(-0.8, 0.4, 2)
