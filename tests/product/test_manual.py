@@ -1,5 +1,6 @@
 """The README's commands and code, the docs' code and links, and the examples."""
 
+import json
 import re
 import runpy
 import shlex
@@ -11,6 +12,7 @@ import pytest
 
 import sightword
 from sightword import boxes
+from sightword.demo.parts import draw_parts
 from sightword.demo.turning import turning_carton
 from sightword.features import FEATURES
 
@@ -64,6 +66,42 @@ def test_teaching_from_video(beside_the_demo, run, tmp_path):
         true = boxes.bounds(np.argwhere(mask)[:, ::-1])
         assert boxes.iou(detector.detect(frame).xyxy[:1], true[None]) > 0.6
     assert len(executed("docs/teaching-from-video.md")["data"]) == len(detector.lessons)
+
+
+def test_picking_parts(beside_the_demo, run):
+    (detect,) = commands("docs/picking.md")
+    listed = json.loads(run(*detect).out)["detections"]
+    scope = executed("docs/picking.md")
+    assert len(listed) == len(scope["found"]) and all(one["polygons"] for one in listed)
+    drawn = (draw_parts()["bracket"][..., 3] > 127).sum()
+    assert scope["free"].masks.sum((1, 2)) == pytest.approx([drawn] * 8, rel=0.15)
+
+
+def test_checking_a_shelf(beside_the_demo, run, capfd):
+    (detect,) = commands("docs/shelf.md")
+    assert re.search(r"green tea\D+5|5 green tea", run(*detect).out)
+    executed("docs/shelf.md")
+    assert [capfd.readouterr().out] == blocks("docs/shelf.md", "text")
+
+
+def test_hmax_features(beside_the_demo, run):
+    for scene in sorted(beside_the_demo.glob("test/*"))[2:]:  # two are enough, and quicker
+        scene.unlink()
+    assert [run(*words).status for words in commands("docs/hmax-features.md")] == [0, 0]
+    scope = executed("docs/hmax-features.md")
+    np.testing.assert_allclose(scope["features"], scope["c2"], rtol=1e-5)
+    stems = [Path(name).stem for name in scope["names"]]
+    assert stems[scope["dissimilarity"][stems.index("red tea")].argsort()[1]] == "green tea"
+
+
+def test_the_reference_has_every_public_name():
+    headings = re.findall(r"^## (\w+)", (ROOT / "docs/reference.md").read_text("utf-8"), re.M)
+    assert set(sightword.__all__) <= set(headings), "run `mkdocs build`"
+
+
+def test_the_demo_finds_and_counts_small_parts(demo):
+    out = demo("default").out
+    assert re.search(r"Found 2[34] of 24 small parts, and 0 false", out) and "Counted 8 of 8" in out
 
 
 def test_the_counting_example(beside_the_demo, objects, capfd, tmp_path):

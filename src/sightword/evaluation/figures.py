@@ -64,6 +64,7 @@ class Figures:
         self.count_error = sum(row.count_error for row in self.objects)
 
     def to_dict(self) -> dict[str, Any]:
+        """The totals and each object's figures, as `eval --json` prints them."""
         totals = ("ap50", "ap", "precision", "recall", "f1", "count_error")
         return {
             "images": len(self.data),

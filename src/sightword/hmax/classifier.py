@@ -83,6 +83,7 @@ class HMAXClassifier(ClassifierMixin, BaseEstimator):
         return self._readout().probabilities(self._outputs(images))
 
     def predict(self, images: Iterable[Input]) -> np.ndarray:
+        """Each image's most likely category."""
         best = self.predict_proba(images).argmax(1)
         return self.classes_[best]
 

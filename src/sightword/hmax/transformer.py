@@ -167,9 +167,11 @@ class HMAX(TransformerMixin, BaseEstimator):
 
     @property
     def n_features_(self) -> int:
+        """The length of each image's C2 vector."""
         return self._units().n_features
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """The columns of `transform`: c2_0, c2_1 and so on."""
         return np.array([f"c2_{i}" for i in range(self.n_features_)], object)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -194,6 +196,7 @@ class HMAX(TransformerMixin, BaseEstimator):
 
     @classmethod
     def from_model(cls, metadata: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> HMAX:
+        """The reverse of `to_model`."""
         hmax = cls(metadata["preset"], tuning=metadata["tuning"], random_state=metadata["seed"])
         tuning, own = hmax._tuning(), section("units", arrays)
         hmax.units_ = (

@@ -44,11 +44,13 @@ class MaskCrop:
         return [joined(rings) for rings in pieces.values()]
 
     def to_json(self) -> list:
+        """A compact form for JSON, which `from_json` reads."""
         packed = base64.b64encode(zlib.compress(self.pixels.tobytes())).decode()
         return [self.left, self.top, self.pixels.shape, packed]
 
     @classmethod
     def from_json(cls, fields: list) -> MaskCrop:
+        """The reverse of `to_json`."""
         left, top, shape, packed = fields
         pixels = np.frombuffer(zlib.decompress(base64.b64decode(packed)), bool)
         return cls(left, top, pixels.reshape(shape))

@@ -57,6 +57,7 @@ class VideoWriter:
                 raise
 
     def close(self) -> None:
+        """Finish the file, and put it in place."""
         with self._explained():
             self._opened.close()
 
