@@ -31,7 +31,7 @@ _FEW_SHOT = Preset(
     measures=(
         *("votes", "box head", "edges"),
         *("copies", "look-alikes"),  # these add rows, and edges move boxes, so both are asked again
-        *("votes", "box head", "verification", "size", "rivals", "rejections"),
+        *("votes", "box head", "inheritance", "verification", "size", "rivals", "rejections"),
     ),
     scorer="fitted",
     rivalry=True,

@@ -6,6 +6,7 @@ from sightword.hypotheses import Hypotheses
 from sightword.measure.box_head import measure_box_head
 from sightword.measure.edges import measure_edges
 from sightword.measure.follow_up import add_copies, add_look_alikes
+from sightword.measure.inheritance import measure_inheritance
 from sightword.measure.rejections import measure_rejections
 from sightword.measure.rivals import measure_rivals
 from sightword.measure.search import Search
@@ -19,6 +20,7 @@ MEASURES: dict[str, Callable[[Hypotheses, Search], Hypotheses]] = {
     "edges": measure_edges,
     "look-alikes": add_look_alikes,
     "copies": add_copies,
+    "inheritance": measure_inheritance,
     "verification": measure_verification,
     "size": measure_size,
     "rivals": measure_rivals,

@@ -62,9 +62,10 @@ def add_look_alikes(found: Hypotheses, search: Search) -> Hypotheses:
 
 
 def _at_misfits(found: Hypotheses, model: Model) -> Hypotheses:
-    """Look-alikes, where a rigid object has the votes but nothing fits."""
+    """Look-alikes, where one of a rigid family has the votes but nothing fits."""
     fitted = found.boxes[found.column("match") > EXACT]
-    voted = found[model.rigid[found.objects] & (found.column("box_head") > 0)]
+    rigid = model.rigid | np.append(model.rigid, False)[model.calibration.look_alikes].any(1)
+    voted = found[rigid[found.objects] & (found.column("box_head") > 0)]
     voted = voted[(boxes.iou(voted.boxes, fitted) < 0.4).all(1)]
     others = model.calibration.look_alikes[voted.objects]
     rows, columns = np.nonzero(others >= 0)

@@ -23,6 +23,8 @@ def measure_peers(found: Hypotheses) -> Hypotheses:
     best = np.zeros(found.objects.max() + 1, np.float32)
     np.maximum.at(best, found.objects, match * (found.evidence["box_head"] > _PLAUSIBLE))
     exact = ((best - _GOOD) / (_EXACT - _GOOD)).clip(0, 1)
+    # A copy that is turned to the light has other shading, so its edges may speak for it alone.
+    match = np.maximum(match, (found.evidence["edges"] + found.evidence["edge_colours"]) / 2)
     patches = found.column("patches")
     asked = np.argsort(-patches, kind="stable")[: min((patches >= _PATCHES).sum(), _MOST_ASKED)]
     return found.with_evidence(

@@ -97,7 +97,8 @@ class HoughSpaces:
         return targets
 
 
-_HALF_FLOATS = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
+with np.errstate(invalid="ignore"):  # ARM reports the NaNs among them
+    _HALF_FLOATS = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
 
 
 @kernel
