@@ -210,11 +210,22 @@ def _slid(
             y, x = divmod(largest_at(scores), 2 * _REACH)
             if count == most or not scores[y, x] > _AS_GOOD * own:
                 break
-            scores[max(y - 2, 0) : y + 3, max(x - 2, 0) : x + 3] = 0
-            dx, dy = (x - _REACH) * pitch, (y - _REACH) * pitch
-            placing = cos, sin, left + np.float32(x), top + np.float32(y)
-            apart = _shift_in_widths(hulls[view], pose, dx, dy) > 0.6
-            if apart and colour_score(planes, spots[view], placing) > colour - 0.4:
-                rows[count], shifts[count, 0], shifts[count, 1] = row, dx, dy
+            # A long thing's edges fit all along itself, so its colours say where on that ridge.
+            best, hue, shift = -np.inf, colour, (0.0, 0.0)
+            for down in range(2 * _REACH):
+                for across in range(2 * _REACH):
+                    dx, dy, fit = (across - x) * pitch, (down - y) * pitch, scores[down, across]
+                    if not fit > _AS_GOOD * own or (
+                        max(abs(across - x), abs(down - y)) > 2
+                        and _shift_in_widths(hulls[view], pose, dx, dy) > 0.5
+                    ):
+                        continue
+                    placing = cos, sin, left + np.float32(across), top + np.float32(down)
+                    here, scores[down, across] = colour_score(planes, spots[view], placing), 0
+                    if fit + 0.5 * here > best:
+                        best, hue = fit + 0.5 * here, here
+                        shift = (across - _REACH) * pitch, (down - _REACH) * pitch
+            if _shift_in_widths(hulls[view], pose, *shift) > 0.6 and hue > colour - 0.4:
+                rows[count], shifts[count, 0], shifts[count, 1] = row, shift[0], shift[1]
                 count += 1
     return rows[:count], shifts[:count]
