@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from sightword.video.tracking import Tracker
     from sightword.video.writer import VideoWriter
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "HMAX",
     "Camera",
