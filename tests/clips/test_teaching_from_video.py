@@ -1,6 +1,6 @@
 """Following a drawn carton that a hand turns round, and teaching from what is kept."""
 
-from itertools import product
+from itertools import islice, product
 
 import cv2
 import numpy as np
@@ -64,6 +64,13 @@ def test_views_are_few_spread_round_the_turn_and_without_hand_or_table(shots, fr
         assert truth[drawn > 0].mean() > 0.9
         covered.append(drawn[truth].mean())
     assert np.mean(covered) > 0.85
+
+
+def test_steps_too_small_to_take_add_up():
+    shots = list(islice(turning_carton(600, np.random.default_rng(0)), 80))
+    collector, _ = collected([frame for frame, _ in shots], shots[0][1])
+    assert len(collector.samples) > 2
+    assert boxes.iou(collector.xyxy[None], box_of(shots[-1][1])[None]) > 0.85
 
 
 def test_a_still_or_blurred_frame_is_not_kept(frames, first):

@@ -101,12 +101,15 @@ class ViewCollector:
             sizes = (f"{width} x {height}" for width, height in (self._size, rgb.shape[1::-1]))
             raise DataError("the frames change size, from {} to {}".format(*sizes))
         self._number += 1
+        before = self._follower.window
         if not self._follower.update(rgb):
             self.lost = self._number - self.last_seen >= _PATIENCE
             if self.lost:
                 self._drop_dwindling()
             return False
         self.xyxy, self.last_seen = self._follower.box.astype(np.float32), self._number
+        if self._follower.window is before:  # it has hardly moved
+            return False
         look = Look.of(self._follower.window, self._follower.mask)
         self._sharpness.append(look.sharpness)
         if (

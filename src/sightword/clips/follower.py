@@ -28,11 +28,15 @@ _NOISE = 6.0  # the Lab distance up to which a pixel looks as it did; at twice t
 _ON_PLATE = 0.1  # the density of a ground pixel that looks as it did
 _MOST_TRUST = 0.9  # in the plate, which knows nothing of shadows
 _MOVERS = 0.3  # the weight of the colours of other things that move
+_MOVERS_KEPT = 0.97  # of those colours, from step to step, since an arm may rest
+_OWN, _COMMON = 2.0, 1e-3  # the factor and margin by which a boxed colour is denser inside
+_EDGE = 20.0  # the Lab distance across three pixels that parts one thing from another
+_MOVED = 5.0  # the mean Lab change over the object that makes a frame worth a step
 _FEW_MOVERS = 0.1  # of the object's area; fewer moving pixels count for less
 _MOTION = 3.0  # the weight of motion, and the most log odds that it may give
 _GRAIN, _CHANCE = 2.0, 0.6  # the Lab distance, and the log odds, that noise alone gives a patch
 _STILL, _SLIP = 2.5, 0.5  # ground changes by at most this Lab distance and this share of contrast
-_PATCH = 5, 5
+_PATCH, _NEIGHBOURS = (5, 5), np.ones((3, 3), np.uint8)
 _OWN_RATE, _GROUND_RATE, _AREA_RATE = 0.1, 0.3, 0.2  # the latest frame's weight in recent means
 _FIRST_WEIGHT = 10  # frames that the first is worth, since the user boxed it
 _LEAST_AREA, _MOST_AREA = 0.4, 2.0  # of its recent area, outside which the object is lost
@@ -59,17 +63,21 @@ class Follower:
         bins = bins_of(self.window.lab)
         self._usual = self._recent = histogram(bins[self.mask])
         self._ground = histogram(bins[~boxed | (_depth(self.mask) < -_FAR)])
+        self._moving = np.zeros_like(self._ground)
+        self._own_colours = self._usual > _OWN * self._ground + _COMMON
         self._area = self.mask.sum() * self.window.step.prod()
         self._velocity, self._count = np.zeros(2), _FIRST_WEIGHT
         self._before = self.window
 
     def update(self, frame: np.ndarray) -> bool:
-        """Move on to the next frame. If the object is not found there, nothing changes."""
+        """Whether the next frame shows the object. If not, or if it is still, nothing changes."""
         window, before = Window.around(frame, self.box), self._before
         across = np.linalg.inv(window.to_frame) @ self.window.to_frame
         was = window.receive(self.mask, across)
         if not was.any():
             return False
+        if cv2.blur(gaps(window.lab, before.lab), _PATCH)[_depth(was) > -_RIM].mean() < _MOVED:
+            return True  # wait for a step that shows what moves; many tiny ones let the mask creep
         camera = ground_motion(before.rgb, window.rgb, _depth(was) < -2 * _CLEAR)
         shift = object_shift(before.lab, window.lab, was, self._velocity / window.step)
         depth = _depth(window.receive(was, shift))
@@ -77,7 +85,12 @@ class Follower:
         known = window.receive(self._known, camera @ across)
         bins, change = bins_of(window.lab), _change(window.lab, plate)
 
-        odds = self._odds(bins, change, known, depth, _motion_odds(window, before, camera, shift))
+        # A part that was missed moves too, but has colours that the user boxed.
+        movers = _movers(window, known, change, depth) & ~self._own_colours[bins]
+        weight = min(1, movers.sum() / (_FEW_MOVERS * (depth > 0).sum() + 1))
+        moving = np.maximum(weight * histogram(bins[movers]), _MOVERS_KEPT * self._moving)
+        motion = _motion_odds(window, before, camera, shift)
+        odds = self._odds(bins, change, known, depth, motion, moving[bins])
         mask = graph_cut(odds, window.lab)
         pieces = cv2.connectedComponents(mask.view(np.uint8))[1]
         mask = filled(np.isin(pieces, pieces[mask & (depth > 0)]))
@@ -87,7 +100,7 @@ class Follower:
         if alike < _LEAST_ALIKE or not _LEAST_AREA < area / self._area < _MOST_AREA:
             return False
         self.window, self.mask, self.box = window, mask, window.box_in_frame(mask)
-        self._before = Window.around(frame, self.box)
+        self._before, self._moving = Window.around(frame, self.box), moving
         self._velocity, self._count = shift[:2, 2] * window.step, self._count + 1
         self._area += _AREA_RATE * (area - self._area)
         self._recent = self._recent + _OWN_RATE * (colours - self._recent)
@@ -105,16 +118,14 @@ class Follower:
         known: np.ndarray,
         depth: np.ndarray,
         motion: np.ndarray,
+        moving: np.ndarray,
     ) -> np.ndarray:
         """The log odds that each pixel is the object's, from its colour, motion and place."""
         own = (self._usual + self._recent)[bins] / 2 + _NEW_SIDE
         other = self._ground[bins] + _NEW_GROUND
         far = known & _far_from(depth > 0)
-        movers = far & (change > 2 * _NOISE)
-        trust = _MOST_TRUST * (far & ~movers).sum() / max(far.sum(), 1) * known
+        trust = _MOST_TRUST * (far & (change <= 2 * _NOISE)).sum() / max(far.sum(), 1) * known
         other = (1 - trust) * other + trust * _ON_PLATE * np.exp(-((change / _NOISE) ** 2))
-        weight = min(1, movers.sum() / (_FEW_MOVERS * (depth > 0).sum() + 1))
-        moving = weight * histogram(bins[movers])[bins]
         colour = np.log(own / (other + _MOVERS * moving)).clip(-_MOST_ODDS, _MOST_ODDS)
         # A hand moves with the object too, so that counts only where the colour is not a hand's.
         motion = np.minimum(motion, motion * own / (own + moving))
@@ -129,8 +140,7 @@ def _depth(mask: np.ndarray) -> np.ndarray:
 
 def _change(lab: np.ndarray, plate: np.ndarray) -> np.ndarray:
     """The distance from the plate. It is halved where a neighbour matches, as at a moved edge."""
-    around = np.ones((3, 3), np.uint8)
-    nearest = lab.clip(cv2.erode(plate, around), cv2.dilate(plate, around))
+    nearest = lab.clip(cv2.erode(plate, _NEIGHBOURS), cv2.dilate(plate, _NEIGHBOURS))
     return (gaps(lab, plate) + gaps(lab, nearest)) / 2
 
 
@@ -161,3 +171,14 @@ def _far_from(mask: np.ndarray) -> np.ndarray:
     far = np.ones_like(mask)
     far[max(y - _FAR, 0) : y + height + _FAR, max(x - _FAR, 0) : x + width + _FAR] = False
     return far
+
+
+def _movers(window: Window, known: np.ndarray, change: np.ndarray, depth: np.ndarray) -> np.ndarray:
+    """What moves and is not the object: what is far from it, or joins that without an edge, as a
+    hand joins its arm."""
+    far, changed = _far_from(depth > 0), change > 2 * _NOISE
+    edges = gaps(cv2.dilate(window.lab, _NEIGHBOURS), cv2.erode(window.lab, _NEIGHBOURS))
+    smooth = (edges < _EDGE) & (depth < 0)
+    pieces = cv2.connectedComponents(smooth.view(np.uint8), connectivity=4)[1]
+    joined = smooth & np.isin(pieces, pieces[far])
+    return far & known & changed | joined & (changed | ~known)
