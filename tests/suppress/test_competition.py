@@ -53,6 +53,12 @@ def test_a_rejected_copy_goes_with_its_parts_and_leaves_its_place_to_another_obj
     assert found.log_odds[:2] == pytest.approx([2, 1], abs=1e-3)
 
 
+def test_a_copy_goes_when_most_guesses_at_it_are_rejected(model):
+    xyxy = [[10, 10, 70, 90], HERE, HERE]
+    assert len(decided(model, [0] * 3, xyxy, [3, 2, 2], rejected=[0, 1, 1])) == 0
+    assert len(decided(model, [0] * 3, xyxy, [3, 2, 2], rejected=[0, 1, 0])) == 1
+
+
 @pytest.mark.parametrize(("shift", "turn", "copies"), [(13, 45, 2), (0, -45, 2), (1, 45, 1)])
 def test_long_things_with_one_box_are_told_apart_by_their_poses(model, shift, turn, copies):
     poses = [pose_at(150, 120, 56, 45), pose_at(150 + shift, 120 - shift, 56, turn)]

@@ -52,3 +52,10 @@ def test_painting(rng):
     expected[5:11, 3:11] += opacity * (lit - ground[5:11, 3:11])
     assert_allclose(canvas.rgb, expected, atol=0.51)
     assert_array_equal(canvas.owners == 4, np.pad(rgba[..., 3] > 127, ((5, 9), (3, 9))))
+
+
+def test_a_cap_at_one_end_of_a_tight_crop_is_no_backdrop():
+    pen = np.full((14, 220, 3), (200, 30, 150), np.uint8)
+    pen[:11, :13] = 120, 120, 240
+    box = np.float32([0, 0, 220, 14])
+    assert (View.cut(0, pen, None, box, (), box[None]).mask > 127).all()

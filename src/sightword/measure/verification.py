@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from sightword import boxes
 from sightword.compute.copying import copy_into
 from sightword.compute.jit import kernel
 from sightword.compute.parallel import each, shares
@@ -72,6 +73,15 @@ def verified(found: Hypotheses, image: Packed, exemplars: Exemplars, *, colour: 
     each(lambda part: _verify(image, rows[part], *tables), shares(len(rows), 16))
     columns = dict(zip(_UNMEASURED, evidence.T, strict=True))
     return replace(found, explained=explained).with_evidence(**columns)
+
+
+def as_seen(image: Packed, box: np.ndarray) -> np.ndarray:
+    """The RGB template that verification would read from an upright box."""
+    step = np.column_stack([np.diag(boxes.sizes(box) / SIDE), boxes.centres(box)])
+    seen = np.empty((4, _PADDED**2), np.float32)
+    _warp_back(image, step.astype(np.float32), seen, np.empty(_PADDED**2, bool))
+    rgb = seen[:3].T.reshape(_PADDED, _PADDED, 3)
+    return rgb[_SLACK:-_SLACK, _SLACK:-_SLACK].round().astype(np.uint8)
 
 
 @kernel

@@ -36,13 +36,15 @@ def suppressed(found: Hypotheses, exemplars: Exemplars, *, rivalry: bool) -> Hyp
     posed = found.column("edges") > _TRUSTED
     shapes = found.views, found.poses, found.explained, exemplars.sizes, exemplars.templates
     scores = found.scores.astype(np.float64)
-    # A rejected row takes its own object's weaker guesses with it, and leaves other objects alone.
+    # A copy goes if its best guess is rejected, or most of its guesses are. Other objects stay.
     wanted = found.column("rejected") == 0
     rivals, near = wanted & rivalry, neighbours(found.boxes)
     final, leaders = _compete(found.boxes, near, found.objects, scores, rivals, posed, shapes)
+    weights = scores * np.where(posed, _POSED_BOX, 1)
+    wanted &= np.bincount(leaders, np.where(wanted, weights, -weights), len(found)) >= 0
     kept = np.flatnonzero(wanted & (leaders == np.arange(len(found))))
     kept = kept[np.argsort(-final[kept], kind="stable")]
-    xyxy = _voted_boxes(found.boxes, leaders, scores * np.where(posed, _POSED_BOX, 1))
+    xyxy = _voted_boxes(found.boxes, leaders, weights)
     log_odds = np.log(final + 1e-12) - np.log1p(-final.clip(None, 1 - 1e-7))
     merit = found.column("match") + _PATCHES * np.sqrt(found.column("patches"))
     by_match = np.argsort(merit, kind="stable")

@@ -9,6 +9,7 @@ from sightword.features.frame import resized
 _SIDE = 72  # the box's longer side while it is segmented; GrabCut is slow
 _SAME_COLOUR = 16  # in any channel
 _TOUCHING = 0.88  # the share of a side that an object spans if its crop is tight
+_CAP = 0.08  # of a crop; so little of a colour at one end is likely the object's own
 _ICON = 64  # pixels; a smaller crop has no room for a margin, so its plain rim is its own
 
 
@@ -70,7 +71,9 @@ def _without_backdrop(rgb: np.ndarray, inside: np.ndarray, loose: bool) -> np.nd
         hull = cv2.contourArea(cv2.convexHull(cv2.findNonZero(piece.view(np.uint8))))
         alone = loose and piece.sum() > 0.98 * rest.sum() and (plain or piece.sum() > 0.75 * hull)
         framed = alike[corners].all() and (alone or max(reach) > _TOUCHING)
-        if framed or (min(reach) > _TOUCHING and (plain or alike[corners].sum() > 1)):
+        touching = min(reach) > _TOUCHING and (plain or alike[corners].sum() > 1)
+        capped = alike[corners].sum() <= 2 and piece.sum() > (1 - _CAP) * inside.sum()
+        if framed or (touching and not capped):
             best = piece
     if best.sum() > 0.97 * inside.sum():
         return best

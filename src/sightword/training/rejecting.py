@@ -11,6 +11,7 @@ from sightword.features.packed import Packed
 from sightword.hypotheses import THRESHOLD, Hypotheses
 from sightword.io.dataset import Sample
 from sightword.measure.rejections import SAME_THING, compared, resemblance
+from sightword.measure.verification import as_seen
 from sightword.model import Model
 from sightword.pipeline import find
 from sightword.progress import Progress, tracked
@@ -32,6 +33,8 @@ def with_rejection(model: Model, rgb: np.ndarray, number: int, box: np.ndarray) 
     if lesson.repeats(model.lessons)[0]:
         return model
     corrected, row = model.with_lessons(lesson, [view]), contradicting(model, lesson)
+    # Fine print depends on how it is sampled, and the marked box must look just like itself.
+    corrected.exemplars.templates[-1, ..., :3] = as_seen(Packed.of(rgb), box)
     if row is None:
         row = _overruling(corrected, rgb, number, box)
     if row is not None:
