@@ -21,6 +21,7 @@ from sightword.teaching.views import View
 _log = logging.getLogger("sightword")
 _SAME_BOX = 0.7
 _IDENTICAL, _NO_MARK = 0.93, 0.3  # a resemblance and a worst block that leave nothing to tell by
+_A_COPY, _SMALL_MARK = 0.85, 0.6  # the same, for a true copy in another photo
 _NEARLY = 0.7 * THRESHOLD  # a score that another photo of the place could lift over the threshold
 _ROUNDS = 3  # since a rejected name may leave its place to another
 _MOST_PER_PHOTO = 20
@@ -59,21 +60,26 @@ def with_backgrounds(
     """Reject whatever these photos are reported to hold of the objects that are ``absent``."""
     numbers = [model.names.index(name) for name in absent]
     for photo in tracked(photos, "Searching backgrounds", len(photos), progress):
-        rgb, room = photo.read(), _MOST_PER_PHOTO
+        rgb, room, spared = photo.read(), _MOST_PER_PHOTO, set[int]()
         for _ in range(_ROUNDS):
             found, known = find(model, rgb, _NEARLY)[0], len(model.lessons)
             ignored = boxes.contain(photo.ignore, boxes.centres(found.boxes)).any(0)
-            found = found[np.isin(found.objects, numbers) & ~ignored][:room]
+            found = found[np.isin(found.objects, numbers) & ~ignored]
+            # No one has marked these, so one that is much like a view is more likely an oversight.
+            copies = (resemblance(found) > _A_COPY) & (found.column("worst_block") < _SMALL_MARK)
+            spared |= set(found.objects[copies].tolist())
+            found = found[~copies][:room]
             for number, box in zip(found.objects.tolist(), found.boxes, strict=True):
                 try:
                     model = with_rejection(model, rgb, number, boxes.clipped(box, rgb.shape[1::-1]))
-                except DataError as error:
-                    _log.warning(
-                        "note: %s is no background at %s: %s", photo.title, box.astype(int), error
-                    )
+                except DataError:
+                    spared.add(number)
             room -= len(found)
-            if len(model.lessons) - known < max(len(found), 1):
+            if len(model.lessons) == known:
                 break
+        for number in sorted(spared):
+            message = "note: %s is no background: it shows %r as taught, so that still counts"
+            _log.warning(message, photo.title, model.names[number])
     return model
 
 
