@@ -60,8 +60,8 @@ def one_at_a_time(load: Callable, train: Callable) -> None:
 
 def one_change(load: Callable, train: Callable) -> None:
     snacks, photo = load("snacks", "few5"), load("boards", "few5")[0]
-    frames, sift = [photo.read() for photo in load("snacks", "test")[:20]], common.sift_extraction()
-    detector, other = train(snacks), load("snacks", "test")[0]
+    frames, sift = [photo.read() for photo in load("desk", "test")[:20]], common.sift_extraction()
+    detector, other = train(snacks), next(one for one in load("snacks", "test") if one.names)
     changes = {
         "training on snacks": lambda _: train(snacks),
         "adding an object": lambda d: d.add(only([photo], photo.names[:1])),

@@ -21,6 +21,7 @@ TINY = 14  # pixels; at the most zoom, this is the least that the networks learn
 _WANTED_SIDE = 44  # in working pixels: well inside the range that the first level has learned
 _MOST_ZOOM = 2.0
 _WORTHWHILE = 1.15  # a smaller gain over the usual zoom is not worth the time
+_NEARLY_WHOLE = 0.87  # so slight a reduction takes longer than it saves
 _MOST_REDUCTION = 3  # of a large photo, whose detail is there for a reason
 _ONE_WINDOW = 1_700_000  # working pixels; more are searched in tiles, so that memory stays flat
 _TILE, _MARGIN, _TILE_LEVELS = 1024, 112, 2  # two levels find objects of up to twice the margin
@@ -58,7 +59,8 @@ class TaughtSizes(NamedTuple):
         """For an image with this longer side. An object may keep its pixels, or its share."""
         usual = usual_zoom(longest, max(resolution, longest / _MOST_REDUCTION))
         needed = min(_WANTED_SIDE / min(self.pixels, self.share * longest), _MOST_ZOOM)
-        return needed if needed > _WORTHWHILE * usual else usual
+        zoom = needed if needed > _WORTHWHILE * usual else usual
+        return 1.0 if _NEARLY_WHOLE < zoom < 1 else zoom
 
 
 def usual_zoom(longest: int, resolution: float) -> float:

@@ -17,7 +17,7 @@ from sightword.teaching.scenes import SIDE, Composer
 
 _COPIES = 4  # of each object in real photos, past which no more photos are left out for it
 _MOST_LEFT_OUT = 1 / 3  # of its photos, unless another object in them would go untried
-_SCENES_PER_OBJECT, _FEWEST_SCENES = 5, 8
+_SCENES_PER_OBJECT, _FEWEST_SCENES = 5, 3
 _HIDING = 0.15  # the overlap from which one copy may hide much of another
 _OFTEN = 0.2  # of its copies, taken for one rival
 
