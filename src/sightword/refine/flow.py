@@ -9,6 +9,7 @@ from sightword.teaching.views import View
 
 _ROUNDS = 3
 _POINTS, _FEWEST = 150, 12
+_SLIP = 3  # pixels; a page is seldom quite flat, and the fit should be to all of it
 _AGREEING = 0.6  # the share of points that one homography must explain
 _CENTRES = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])  # from OpenCV's pixels to ours
 
@@ -42,11 +43,18 @@ def flowed_pose(view: View, image: np.ndarray, pose: np.ndarray) -> np.ndarray |
         moved = cv2.calcOpticalFlowPyrLK(
             taught, _detail(seen), points, points.copy(), winSize=(15, 15), maxLevel=2
         )[0]
-        change, agreeing = cv2.findHomography(points, moved, cv2.RANSAC, 1.0, maxIters=300)
+        # At a slant, one pixel of the image is several of the view, and flow is only that exact.
+        slip = _SLIP * max(1.0, boxes.sides(view.box) / np.linalg.norm(_linear(pose), -2))
+        change, agreeing = cv2.findHomography(points, moved, cv2.RANSAC, slip, maxIters=300)
         if change is None or agreeing.sum() < _FEWEST:
             return None
         pose = pose @ from_pixels @ change @ np.linalg.inv(from_pixels)
     return (pose / pose[2, 2]).astype(np.float32) if agreeing.mean() > _AGREEING else None
+
+
+def _linear(pose: np.ndarray) -> np.ndarray:
+    """A homography's linear part at the view's centre."""
+    return (pose[:2, :2] - np.outer(pose[:2, 2], pose[2, :2]) / pose[2, 2]) / pose[2, 2]
 
 
 def _detail(rgb: np.ndarray) -> np.ndarray:

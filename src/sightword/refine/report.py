@@ -17,7 +17,7 @@ from sightword.teaching.canvas import mapped
 _WORTH_REFINING = 0.1  # a score; the tail of a ranking needs no poses
 _SURE_EDGES, _SURE_PRINT = 0.62, 0.5  # from which either shows a pose to be no guess
 _MANY_PATCHES, _SETTLED = 14, 0.55  # print that is surely there, and a fit that needs no other try
-_LARGE = 0.4  # of the image; only so near a copy is in strong perspective, and worth the time
+_LARGE = 0.4  # of the image, for an outline; only so near is perspective strong
 _FLAT = 0.4  # the fit from which the fine edges show that print is flat
 _FEWEST_SHARED = 8  # copies that are worth another thread
 _OVERHANG = 0.015  # of its side, by which a whole copy may seem to leave the frame
@@ -31,12 +31,12 @@ def refined(found: Hypotheses, model: Model, image: Packed, size: tuple[int, int
         found.column("pose_agreeing") > _SURE_PRINT
     )
     printed = found.column("pose_patches") >= _MANY_PATCHES
-    large = boxes.sizes(found.boxes).max(1) > _LARGE * max(size)
 
     def refine(row: int) -> None:
         view, rough = int(found.views[row]), found.poses[row]
         pose, fit = exact_pose(model, image, view, rough)
-        if printed[row] and large[row] and not fit > _SETTLED:
+        large = (np.abs(rough[:, :2]) @ model.exemplars.sizes[view]).max() > _LARGE * max(size)
+        if printed[row] and large and not fit > _SETTLED:
             flowed = flowed_pose(model.lessons.view(view), top_level(image), pose)
             if flowed is not None:
                 return _place(result, row, model, view, flowed, fit_of(model, image, view, flowed))
