@@ -19,7 +19,7 @@ def complain(error: object) -> None:
 
 
 def show_compiling() -> None:
-    """The first run compiles for half a minute, which would pass for a hang."""
+    """The first run compiles for a minute, which would pass for a hang."""
 
     class Saying(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
