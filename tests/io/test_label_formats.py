@@ -10,14 +10,11 @@ import sys
 
 import numpy as np
 import pytest
-from PIL import Image
+from labelling import BOX, assert_holds, save, turned_photo
 
-from sightword import Dataset, Sample, SightwordError, load_dataset, read_image
+from sightword import Sample, SightwordError, load_dataset
 from sightword.errors import DataError, SettingError
 from sightword.io.labels import load_listing
-from sightword.io.labels.writing import write_coco, write_yolo
-
-BOX = [2, 4, 12, 10]
 
 
 def voc(name, box, size, more=""):
@@ -72,21 +69,6 @@ def table(name, box, size):
 FORMATS = [voc, yolo, labelme, cvat, studio, table]
 
 
-def save(folder, files, images=("a.png",), size=(40, 30)):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text.encode())
-    for name in images:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        Image.new("RGB", size).save(folder / name)
-    return folder
-
-
-def assert_holds(data, name, box):
-    (sample,) = data
-    assert sample.names == (name,) and sample.xyxy[0] == pytest.approx(box, abs=1e-3)
-
-
 @pytest.mark.parametrize("write", FORMATS)
 def test_any_box_comes_back(tmp_path, write, rng):
     for trial in range(12):
@@ -117,14 +99,6 @@ def test_any_damage_loads_or_gets_one_line(tmp_path, write):
             assert all(np.isfinite(sample.xyxy).all() for sample in load_dataset(tmp_path / name))
         except SightwordError as error:
             assert str(error).startswith(str(tmp_path)) and "\n" not in str(error)
-
-
-def turned_photo(path, orientation):
-    """Save a 40x30 photo with BOX painted on its stored pixels, and give it upright."""
-    stored, exif = np.zeros((30, 40), np.uint8), Image.Exif()
-    stored[4:10, 2:12], exif[274] = 255, orientation
-    Image.fromarray(stored).save(path, exif=exif)
-    return Image.fromarray(read_image(path))
 
 
 @pytest.mark.parametrize("write", FORMATS)
@@ -365,47 +339,6 @@ def test_splits_that_the_labels_state(tmp_path, files):
     assert load_dataset(tmp_path, split="test").names == ["pen"]
     with pytest.raises(DataError, match="has no split 'val'"):
         load_dataset(tmp_path, split="val")
-
-
-@pytest.mark.parametrize(("write", "target"), [(write_coco, "out/l.json"), (write_yolo, "out")])
-def test_written_labels_are_read_back(tmp_path, write, target):
-    images = ["x/a.png", "y/a.png", "y/classes.png"]
-    save(tmp_path, {}, images)
-    names = [["../x"], ["no"], []]
-    samples = [Sample(tmp_path / i, n, [BOX] * len(n)) for i, n in zip(images, names, strict=True)]
-    write(tmp_path / target, Dataset(samples), ["unseen"])
-    back = sorted(load_dataset(tmp_path / target), key=lambda sample: sample.names)
-    assert [sample.names for sample in back] == [(), ("../x",), ("no",)]
-    assert back[1].xyxy[0] == pytest.approx(BOX, abs=1e-3)
-
-
-def test_coco_names_images_as_labelling_tools_match_them(tmp_path):
-    images = ["photos/a.png", "photos/day2/a.png"]
-    save(tmp_path, {}, [*images, "out/a.png"])
-    write_coco(tmp_path / "out/l.json", Dataset(Sample(tmp_path / i, "mug", BOX) for i in images))
-    document = json.loads((tmp_path / "out/l.json").read_text())
-    assert [image["file_name"] for image in document["images"]] == ["a.png", "day2/a.png"]
-    back = load_dataset(tmp_path / "out/l.json")
-    assert [sample.path.resolve() for sample in back] == [tmp_path / i for i in images]
-
-
-@pytest.mark.parametrize(("write", "target"), [(write_coco, "l.json"), (write_yolo, "out")])
-def test_our_own_labels_leave_no_doubt_about_orientation(tmp_path, write, target):
-    turned_photo(tmp_path / "a.png", 3)
-    write(tmp_path / target, Dataset([Sample(tmp_path / "a.png", "mug", BOX)]))
-    assert_holds(load_dataset(tmp_path / target), "mug", BOX)
-
-
-def test_yolo_is_laid_out_as_label_studio_imports_it(tmp_path):
-    save(tmp_path, {}, ["A.JPG", "b.tif"])
-    upright = turned_photo(tmp_path / "c.png", 6)
-    samples = [Sample(tmp_path / name, "mug", BOX) for name in ("A.JPG", "b.tif", "c.png")]
-    write_yolo(out := tmp_path / "out", Dataset(samples), ["pen"])
-    assert (out / "classes.txt").read_text() == "pen\nmug\n"
-    assert sorted(path.name for path in (out / "images").iterdir()) == ["A.jpg", "b.png", "c.png"]
-    assert (out / "images/A.jpg").read_bytes() == (tmp_path / "A.JPG").read_bytes()
-    with Image.open(out / "images/c.png") as stored:
-        assert stored.tobytes() == upright.tobytes()
 
 
 def test_doubtful_folders_get_a_word(tmp_path):
