@@ -56,13 +56,16 @@ def shares(length: int, shortest: int = 64) -> list[slice]:
     """Split a range evenly between the caller and the threads that have nothing to do."""
     team = getattr(_local, "team", None)
     threads = _threads + 1 - team.working - len(team.tasks) if team else thread_count()
-    count = max(1, min(threads, length // shortest))
-    return [slice(length * i // count, length * (i + 1) // count) for i in range(count)]
+    return _split(length, threads, shortest)
 
 
 def pieces(length: int, shortest: int) -> list[slice]:
     """Split a range so that threads which are busy now can still take a part when they are done."""
-    count = max(1, min(2 * thread_count() - 1, length // shortest))
+    return _split(length, 2 * thread_count() - 1, shortest)
+
+
+def _split(length: int, most: int, shortest: int) -> list[slice]:
+    count = max(1, min(most, length // shortest))
     return [slice(length * i // count, length * (i + 1) // count) for i in range(count)]
 
 

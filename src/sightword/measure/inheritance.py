@@ -9,6 +9,7 @@ import numpy as np
 from sightword.boxes import neighbours, pair_iou, pair_shares
 from sightword.compute.jit import kernel
 from sightword.hypotheses import Hypotheses
+from sightword.measure.rivals import PART, WHOLE
 from sightword.measure.search import Search
 
 _INHERITED = (
@@ -22,7 +23,6 @@ _INHERITED = (
 _EXACT = 0.85  # a match
 _CLEARLY = 0.1  # less, for a look-alike that does not fit
 _SAME_PLACE = 0.5
-_WHOLE, _PART = 0.9, 0.88  # shares of two boxes, when one holds the other
 
 
 def measure_inheritance(found: Hypotheses, search: Search) -> Hypotheses:
@@ -51,10 +51,10 @@ def _inherited(
             own, other = pair_shares(xyxy[i], xyxy[j])
             if objects[i] == objects[j] or pair_iou(xyxy[i], xyxy[j]) < _SAME_PLACE:
                 continue
-            if match[j] < match[i] - _CLEARLY or (other > _WHOLE and own < _PART):
+            if match[j] < match[i] - _CLEARLY or (other > WHOLE and own < PART):
                 for k in range(values.shape[1]):
                     best[i, k] = max(best[i, k], values[j, k])
-            elif match[j] > match[i] or (own > _WHOLE and other < _PART):  # a better heir
+            elif match[j] > match[i] or (own > WHOLE and other < PART):  # a better heir
                 for k in range(values.shape[1]):
                     best[i, k] = values[i, k]
                 break

@@ -23,7 +23,7 @@ _OF_ANY_RIVAL = 3  # the first columns; the rest need a rival whose edges fit ab
 _AS_WELL = 0.15
 _SAME_PLACE, _NEAR, _HELD = 0.55, 0.3, 0.75  # shares of a box
 _VERY_WELL, _NOISE = 0.9, 0.04
-_PART, _WHOLE = 0.88, 0.9
+PART, WHOLE = 0.88, 0.9  # shares of two boxes, when one holds the other
 _CHANCE = 0.4  # the agreement of edges that fitting can reach anywhere
 _AROUND = "held", "holds", "outfitted", "part_of"
 
@@ -82,5 +82,5 @@ def _compare(
 @kernel
 def _part_of(own: float, other: float, edges: float, other_edges: float) -> float:
     """From 0 to 1, given the share of each box that lies in the other."""
-    inside = own > _WHOLE and _NEAR < other < _PART
+    inside = own > WHOLE and _NEAR < other < PART
     return inside * min(max(1 + (other_edges - max(edges, _VERY_WELL) + _NOISE) / _NOISE, 0), 1)

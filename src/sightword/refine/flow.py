@@ -44,7 +44,7 @@ def flowed_pose(view: View, image: np.ndarray, pose: np.ndarray) -> np.ndarray |
             taught, _detail(seen), points, points.copy(), winSize=(15, 15), maxLevel=2
         )[0]
         # At a slant, one pixel of the image is several of the view, and flow is only that exact.
-        slip = _SLIP * max(1.0, boxes.sides(view.box) / np.linalg.norm(_linear(pose), -2))
+        slip = _SLIP * max(1.0, boxes.sides(view.box) / np.linalg.norm(linear_part(pose), -2))
         change, agreeing = cv2.findHomography(points, moved, cv2.RANSAC, slip, maxIters=300)
         if change is None or agreeing.sum() < _FEWEST:
             return None
@@ -52,7 +52,7 @@ def flowed_pose(view: View, image: np.ndarray, pose: np.ndarray) -> np.ndarray |
     return (pose / pose[2, 2]).astype(np.float32) if agreeing.mean() > _AGREEING else None
 
 
-def _linear(pose: np.ndarray) -> np.ndarray:
+def linear_part(pose: np.ndarray) -> np.ndarray:
     """A homography's linear part at the view's centre."""
     return (pose[:2, :2] - np.outer(pose[:2, 2], pose[2, :2]) / pose[2, 2]) / pose[2, 2]
 

@@ -11,7 +11,7 @@ from sightword.hypotheses import Hypotheses
 from sightword.model import Model
 from sightword.model.tables import ROUND
 from sightword.refine.exact import exact_pose, fit_of
-from sightword.refine.flow import flowed_pose
+from sightword.refine.flow import flowed_pose, linear_part
 from sightword.teaching.canvas import mapped
 
 _WORTH_REFINING = 0.1  # a score; the tail of a ranking needs no poses
@@ -82,5 +82,5 @@ def turn_about(pivot: np.ndarray, degrees: float) -> np.ndarray:
 
 def _angle(pose: np.ndarray) -> float:
     """Of the turn that is nearest to a homography at the view's centre."""
-    (a, b), (c, d) = pose[:2, :2] - np.outer(pose[:2, 2], pose[2, :2]) / pose[2, 2]
+    (a, b), (c, d) = linear_part(pose)
     return float(np.degrees(np.arctan2(c - b, a + d)))

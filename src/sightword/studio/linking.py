@@ -12,9 +12,8 @@ from sightword.errors import ImageError
 from sightword.io.images import read_image
 from sightword.settings import FewShotSettings
 from sightword.studio.labels import Label, Photo, Photos, overlap
-from sightword.teaching.lessons import Lesson
+from sightword.teaching.lessons import SAME_BOX, Lesson
 
-_SAME_PLACE = 0.95  # the overlap from which the detector takes two boxes for one
 _SIDE = 16  # at which a box's pixels are compared with a lesson's
 _ALIKE = 25  # their mean difference, which is mostly under 4 and seldom over 10
 
@@ -105,7 +104,7 @@ class _Linker:
         return best if gaps[best] < limit else None
 
     def _is_placed(self, row: int, box: Label) -> bool:
-        return overlap(self._lessons[row].xyxy, box.xyxy) > _SAME_PLACE
+        return overlap(self._lessons[row].xyxy, box.xyxy) > SAME_BOX
 
     def _small_view(self, row: int) -> tuple[np.ndarray, np.ndarray]:
         view = self._detector.model.lessons.view(row)

@@ -18,7 +18,7 @@ from sightword.io.model_file import checked
 from sightword.teaching.views import MOST_SIDE, View
 
 _FILLS = 0.6  # a box that takes this share of its picture says nothing of its size in others
-_SAME_BOX = 0.95
+SAME_BOX = 0.95  # the overlap from which two boxes of one photo are one lesson
 _MOST_PIXELS = 1e6  # along any side of a photo
 _FORMATS = {"pictures": "JPEG", "masks": "PNG"}
 
@@ -130,7 +130,7 @@ class Lessons(Table):
             same = every.objects[above] == self.objects[row]
             same &= every.rejected[above] == self.rejected[row]
             overlap = boxes.iou(every.places[above[same]], self.places[row, None])
-            repeated[row] = (overlap > _SAME_BOX).any()
+            repeated[row] = (overlap > SAME_BOX).any()
         return repeated
 
     def to_arrays(self) -> dict[str, np.ndarray]:

@@ -32,7 +32,8 @@ def without_lessons(model: Model, gone: np.ndarray, seed: int, progress: Progres
     if unlearned:
         rng = np.random.default_rng([seed, len(model.lessons)])
         model = practised(model, numbers[unlearned], rng, progress)[0]
-    return registered(model, numbers[changed]) if len(changed) else model
+    restored = np.setdiff1d(changed, unlearned)  # practice has registered the others
+    return registered(model, numbers[restored]) if len(restored) else model
 
 
 def _rolled_back(model: Model, number: int, row: int) -> tuple[Model, int]:
