@@ -1,3 +1,5 @@
+import json
+
 import cv2
 import numpy as np
 import pytest
@@ -58,6 +60,7 @@ def test_a_fisheye_lens(tmp_path):
         ("500.5", "nan", "finite"),
         ("500.5", "500,5", "3 x 3"),
         ("0.08", "0.08, 1", "coefficients, not 6"),
+        ("camera_name", "fisheye_model", "fisheye_model must be 0 or 1"),
         ("narrow", "[", "not valid YAML"),
     ],
 )
@@ -71,3 +74,10 @@ def test_an_image_of_another_size_is_refused(camera):
     camera.check((640, 480))
     with pytest.raises(SightwordError, match="1280 x 960, but the calibration"):
         camera.check((1280, 960))
+
+
+@pytest.mark.parametrize("indent", [None, 2, "\t"])
+@pytest.mark.parametrize("flag", [1, 1.0, True])
+def test_a_fisheye_in_json_as_a_script_writes_it(tmp_path, flag, indent):
+    text = json.dumps({"K": MATRIX, "D": TERMS[:4], "fisheye_model": flag}, indent=indent)
+    assert loaded(tmp_path, text) == Camera(MATRIX, TERMS[:4], fisheye=True)

@@ -35,11 +35,12 @@ def read_calibration(path: Path) -> dict[str, Any]:
         model = entries.get("distortionmodel", "")
         if model not in _IS_FISHEYE:
             raise ValueError(f"the distortion model {model!r:.40} is unknown")
+        flagged = parsing.flag(entries.get("fisheyemodel"), "fisheye_model")
         return {
             "matrix": _numbers(entries, _MATRIX, "camera_matrix"),
             "distortion": _numbers(entries, _DISTORTION, "distortion_coefficients"),
             "image_size": _size(entries),
-            "fisheye": _IS_FISHEYE[model] or entries.get("fisheyemodel") == "1",
+            "fisheye": _IS_FISHEYE[model] or flagged,
         }
 
 
@@ -56,17 +57,8 @@ def _from_xml(path: Path) -> dict[str, Any]:
 
 
 def _from_yaml(path: Path, text: str) -> dict[str, Any]:
-    import yaml
-
-    try:
-        # OpenCV's "%YAML:1.0" is no YAML, and `rostopic echo` ends each message with "---".
-        documents = yaml.load_all(re.sub(r"(?m)^%YAML.*", "", text), yaml.BaseLoader)
-        document = next(documents, None)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise DataError(f"{path}: not valid YAML at line {line}: {error.problem}") from error
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise DataError(f"{path}: not a camera calibration in YAML, XML or JSON") from error
+    # OpenCV's "%YAML:1.0" is no YAML. JSON is, unless it is indented with tabs.
+    document = parsing.parse_yaml(path, re.sub(r"(?m)^%YAML.*", "", text).expandtabs())
     return document if isinstance(document, dict) else {}
 
 

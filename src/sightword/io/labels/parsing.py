@@ -24,7 +24,7 @@ _LINE = " line"  # no attribute of a file can have this name
 
 def check_size(path: Path, limit: int = MAX_LABEL_BYTES) -> None:
     if path.stat().st_size > limit:
-        raise DataError(f"{path}: over the limit of {limit >> 20} MiB for such a label file")
+        raise DataError(f"{path}: over the limit of {limit >> 20} MiB for such a file")
 
 
 def read_text(path: Path) -> str:
@@ -52,12 +52,19 @@ def read_json(path: Path) -> Any:
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    """Every value stays text, so that objects named ``no`` or ``007`` keep their names."""
+    check_size(path, MAX_YAML_BYTES)
+    document = parse_yaml(path, path.read_bytes())
+    if not isinstance(document, dict):
+        raise DataError(f"{path}: expected YAML keys such as names and train")
+    return document
+
+
+def parse_yaml(path: Path, content: str | bytes) -> Any:
+    """The first document. Values stay text, so that objects may be named ``no`` or ``007``."""
     import yaml
 
-    check_size(path, MAX_YAML_BYTES)
     try:
-        document = yaml.load(path.read_bytes(), yaml.BaseLoader)
+        return next(yaml.load_all(content, yaml.BaseLoader), None)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise DataError(f"{path}: not valid YAML at line {line}: {error.problem}") from error
@@ -65,9 +72,6 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise DataError(f"{path}: not valid YAML in UTF-8; save it so") from error
     except RecursionError as error:
         raise DataError(f"{path}: the YAML is nested too deeply") from error
-    if not isinstance(document, dict):
-        raise DataError(f"{path}: expected YAML keys such as names and train")
-    return document
 
 
 def read_xml(path: Path) -> Element:
