@@ -172,6 +172,18 @@ def test_a_mask_is_an_object_with_an_outline(save, more, packed):
         load_dataset(save(document(segmentation=segmentation | {"counts": counts[:3]}, **more)))
 
 
+def test_a_mask_keeps_its_hole_but_no_pinhole(save):
+    washer = np.zeros((30, 40), np.uint8, order="F")
+    washer[2:28, 2:38], washer[10:20, 12:25] = 1, 0
+    brushed = washer.copy("F")
+    brushed[5, 30] = 0
+    segmentation = {"size": [30, 40], "counts": encode(brushed)["counts"].decode()}
+    (sample,) = load_dataset(save(document(segmentation=segmentation)))
+    (polygon,) = sample.polygons[0]
+    drawn = cv2.fillPoly(np.zeros((30, 40), np.uint8), [polygon.astype(np.int32)], 1)
+    assert (drawn == washer).all()
+
+
 @pytest.mark.parametrize("name", ["test.json", "valid/_annotations.coco.json"])
 def test_a_held_out_split_must_be_named(save, tmp_path, name):
     path = save(document(), name)

@@ -5,6 +5,7 @@ import json
 import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 
@@ -216,6 +217,36 @@ def test_a_cvat_mask_keeps_its_outline(tmp_path):
     (sample,) = load_dataset(tmp_path)
     assert sample.xyxy.tolist() == [[5, 7, 9, 10]]
     assert sorted(sample.polygons[0][0].tolist()) == [[5.5, 7.5], [5.5, 9.5], [7.5, 9.5]]
+
+
+def test_a_cvat_project_has_a_folder_for_each_subset(tmp_path):
+    box = '<box label="mug" xtl="2" ytl="4" xbr="12" ybr="10"/>'
+    images = "".join(f'<image name="a.png" subset="{s}">{box}</image>' for s in ("default", "day2"))
+    files = ["images/default/a.png", "images/day2/a.png"]
+    save(tmp_path, {"annotations.xml": f"<annotations>{images}</annotations>"}, files)
+    assert [sample.path for sample in load_dataset(tmp_path)] == [tmp_path / f for f in files]
+
+
+def test_a_split_of_an_unknown_name_is_noted(tmp_path):
+    rows = "file,class,x0,y0,x1,y1,split\na.png,mug,2,4,12,10,train\nb.png,mug,2,4,12,10,holdout\n"
+    data = load_dataset(save(tmp_path, {"l.csv": rows}, ["a.png", "b.png"]))
+    (notice,) = data.notices
+    assert len(data) == 2 and "holdout are not train, val or test" in notice
+
+
+def test_merging_keeps_crossed_objects_that_share_a_box(tmp_path):
+    crossed = [[2, 4], [12, 10], [11, 10]], [[12, 4], [2, 10], [3, 10]]
+    files = labelme("pen", BOX, (40, 30), [{"label": "pen", "points": p} for p in crossed])
+    save(tmp_path, files | table("pen", BOX, (40, 30)))
+    (sample,) = load_dataset(tmp_path / "a.json", tmp_path / "labels.csv")
+    assert tuple(parts[0].tolist() for parts in sample.polygons) == crossed
+
+
+def test_info_takes_a_compressed_zip(run, tmp_path):
+    folder = save(tmp_path / "set", table("mug", BOX, (40, 30)))
+    archive = shutil.make_archive(str(tmp_path / "labelled"), "zip", folder)
+    assert json.loads(run("info", archive, "--json").out)["boxes"] == 1
+    assert run("info", archive, "--lessons").status == 2
 
 
 def test_a_repeated_box_counts_once(tmp_path):

@@ -32,7 +32,14 @@ def info(
 ) -> None:
     """Describe a model and its objects, or check a data set before training."""
     if _is_data(path):
-        facts = _data_facts(path, sheet, split, skip_missing, orientation, bbox)
+        from sightword.io.overview import contact_sheet, summarise
+
+        if lessons:
+            raise SettingError("--lessons applies to a model, not to data")
+        data = options.load_data([path], split, skip_missing, orientation, bbox)
+        if sheet:
+            _write_sheet(sheet, data.files, lambda: contact_sheet(data))
+        facts = summarise(data)
         heading = (
             f"{facts['images']} image(s), {facts['background_images']} of them without objects; "
             f"{facts['boxes']} box(es), with their longer sides in pixels"
@@ -57,6 +64,7 @@ def info(
 
 def _is_data(path: Path) -> bool:
     from sightword.io.images import is_image_name
+    from sightword.io.labels.archive import is_zip
     from sightword.io.labels.formats import LABEL_SUFFIXES, recognise
     from sightword.io.model_file import starts_like_model
 
@@ -64,23 +72,8 @@ def _is_data(path: Path) -> bool:
         return path.is_dir()
     if path.suffix == ".sightword" or starts_like_model(path):
         return False
-    return path.suffix.lower() in LABEL_SUFFIXES or is_image_name(path) or bool(recognise(path))
-
-
-def _data_facts(
-    path: Path,
-    sheet: Path | None,
-    split: str | None,
-    skip_missing: bool,
-    orientation: str | None,
-    bbox: str | None,
-) -> dict[str, Any]:
-    from sightword.io.overview import contact_sheet, summarise
-
-    data = options.load_data([path], split, skip_missing, orientation, bbox)
-    if sheet:
-        _write_sheet(sheet, data.files, lambda: contact_sheet(data))
-    return summarise(data)
+    is_named_so = path.suffix.lower() in LABEL_SUFFIXES or is_image_name(path)
+    return is_named_so or is_zip(path) or bool(recognise(path))
 
 
 def _write_sheet(path: Path, inputs: list[Path], draw: Callable[[], Any]) -> None:

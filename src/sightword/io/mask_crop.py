@@ -33,15 +33,10 @@ class MaskCrop:
         """The (x, y) corners of each piece. A hole is joined to its rim by a slit of no width."""
         # At twice the size, a contour's pixels tell which corner of the true pixel they are at.
         doubled = self.pixels.repeat(2, 0).repeat(2, 1).view(np.uint8)
-        contours, family = cv2.findContours(doubled, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-        pieces: dict[int, list[np.ndarray]] = {}
-        for number, contour in enumerate(contours):
-            exact = (contour + 1) // 2
-            simple = cv2.approxPolyDP(exact, _TOLERANCE, closed=True)
-            ring = (simple if len(simple) > 2 else exact)[:, 0] + (self.left, self.top)
-            parent = family[0, number, 3]
-            pieces.setdefault(number if parent < 0 else parent, []).append(ring)
-        return [joined(rings) for rings in pieces.values()]
+        corner = self.left, self.top
+        return [
+            joined([_straightened(ring) + corner for ring in rings]) for rings in pieces(doubled)
+        ]
 
     def to_json(self) -> list:
         """A compact form for JSON, which `from_json` reads."""
@@ -54,6 +49,22 @@ class MaskCrop:
         left, top, shape, packed = fields
         pixels = np.frombuffer(zlib.decompress(base64.b64decode(packed)), bool)
         return cls(left, top, pixels.reshape(shape))
+
+
+def pieces(mask: np.ndarray) -> list[list[np.ndarray]]:
+    """For each piece of a uint8 mask, the (x, y) pixels along its rim, then around each hole."""
+    contours, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    rings: dict[int, list[np.ndarray]] = {}
+    for number, contour in enumerate(contours):
+        parent = family[0, number, 3]
+        rings.setdefault(number if parent < 0 else parent, []).append(contour[:, 0])
+    return list(rings.values())
+
+
+def _straightened(doubled: np.ndarray) -> np.ndarray:
+    exact = (doubled + 1) // 2
+    simple = cv2.approxPolyDP(exact, _TOLERANCE, closed=True)[:, 0]
+    return simple if len(simple) > 2 else exact
 
 
 def joined(rings: Sequence[np.ndarray]) -> np.ndarray:

@@ -36,9 +36,10 @@ def read_cvat(path: Path) -> Labels:
     for image in root.findall("image"):
         with parsing.reading(path, parsing.line_of(image)):
             size = parsing.stated_size(image.get("width"), image.get("height"))
-            page = Page(path, [parsing.file_name(image.attrib["name"])], size)
+            name, subset = parsing.file_name(image.attrib["name"]), image.get("subset", "")
+        # A project's export has a folder for each subset, whatever that is called.
+        page = Page(path, [f"{subset}/{name}" if subset else name], size, split=split_named(subset))
         page.tool = Tool.SHOWS_UPRIGHT_IF_SIZE_AGREES
-        page.split = split_named(image.get("subset", ""))
         for element in image:
             if element.tag in _WITHOUT_AREA:
                 page.without_area += 1

@@ -9,6 +9,8 @@ import numpy as np
 from sightword.io.images import MAX_PIXELS
 from sightword.io.labels import parsing
 
+_PINHOLE = 0.01  # of a piece's area; a smaller hole is a spot that the brush missed
+
 
 def from_runs(counts: Any, rows: Any, columns: Any) -> np.ndarray:
     """Alternate runs of background and object, row after row."""
@@ -25,11 +27,18 @@ def from_coco(segmentation: dict[str, Any]) -> np.ndarray:
 
 
 def outlines(mask: np.ndarray, corner: np.ndarray | float = 0) -> list[np.ndarray]:
-    """A polygon through the outer pixels' centres for each piece. Holes are filled."""
+    """A polygon through the outer pixels' centres for each piece, with a slit to each hole."""
     import cv2
 
-    pieces, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return [piece[:, 0] + 0.5 + corner for piece in pieces if len(piece) >= 3]
+    from sightword.io.mask_crop import joined, pieces
+
+    polygons = []
+    for rim, *holes in pieces(mask):
+        if len(rim) >= 3:
+            least = _PINHOLE * cv2.contourArea(rim)
+            rings = [rim, *(hole for hole in holes if cv2.contourArea(hole) > least)]
+            polygons.append(joined(rings) + 0.5 + corner)
+    return polygons
 
 
 def _shape(rows: Any, columns: Any) -> tuple[int, int]:

@@ -38,16 +38,13 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
 
 
 def _union(first: Sample, second: Sample) -> Sample:
-    objects: dict[tuple[str, tuple[float, ...]], tuple[np.ndarray, ...]] = {}
-    for sample in (first, second):
-        for i, name in enumerate(sample.names):
-            key = (name, tuple(sample.xyxy[i].tolist()))
-            objects[key] = objects.get(key) or (sample.polygons[i] if sample.polygons else ())
+    """`Sample` itself keeps a repeated box once."""
+    polygons = [parts for s in (first, second) for parts in s.polygons or [()] * len(s.names)]
     return Sample(
         first.image,
-        [name for name, _ in objects],
-        [box for _, box in objects],
-        objects.values() if any(objects.values()) else (),
+        first.names + second.names,
+        np.concatenate([first.xyxy, second.xyxy]),
+        polygons if any(polygons) else (),
         np.unique(np.concatenate([first.ignore, second.ignore]), axis=0),
         portrait=first.portrait and second.portrait,
         image_id=second.image_id if first.image_id is None else first.image_id,

@@ -72,13 +72,19 @@ def read_table(path: Path) -> Labels:
                 else None
             )
             stated = parsing.file_name(row[image])
-            split = split_named(row.get("split") or row.get("subset") or row.get("set") or "")
+            split = split_named(_split_cell(row))
             page = pages.setdefault(stated, Page(path, [stated], size, split=split))
             if (size or page.size, split) != (page.size, page.split):
                 raise ValueError(f"an earlier row gives {stated} another size or split")
             if any(cells[line]) or row[name]:  # otherwise, an image with nothing in it
                 page.shapes.append(_shape(row, name, cells[line], mark, f"line {line}"))
     labels.pages = list(pages.values())
+    unknown = sorted(s for s in set(map(_split_cell, rows.values())) if s and not split_named(s))
+    if unknown:
+        labels.notices.append(
+            f"{path}: the split(s) {listing(unknown)} are not train, val or test, "
+            "so their images are not held out"
+        )
     _to_corners(path, labels, kind, columns)
     return labels
 
@@ -145,6 +151,10 @@ def _rows(path: Path) -> tuple[dict[int, Row], list[str], str, Labels]:
         raise DataError(f"{path}: line {start + 1 + reader.line_num}: {error}") from error
     notices = [f"{path}: passed over the remarks on line(s) {listing(remarks)}"] if remarks else []
     return rows, headings, delimiter, Labels(notices=notices)
+
+
+def _split_cell(row: Row) -> str:
+    return row.get("split") or row.get("subset") or row.get("set") or ""
 
 
 def _box_cells(row: Row, columns: list[str]) -> list[str]:
