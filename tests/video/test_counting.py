@@ -97,6 +97,11 @@ def test_a_zone_knows_who_is_inside_and_for_how_long():
     ]
 
 
+def test_a_zone_may_be_concave_and_repeat_its_first_corner():
+    (zone,) = Counter(zones=["0,0,90,0,90,30,30,30,30,90,0,90,0,0"]).zones
+    assert zone.depth(np.array([60.0, 60])) < 0 < zone.depth(np.array([10.0, 60]))
+
+
 def test_a_copy_that_is_taken_from_a_zone_leaves_it():
     counter = Counter(zones=[np.reshape(SQUARE, (4, 2))], patience=4)
     events = walk(counter, [300] * 6 + [None] * 5)
@@ -131,6 +136,7 @@ def test_nothing_is_kept_of_copies_that_have_passed():
         ({"lines": [(1, 2, 3, np.nan)]}, "four numbers"),
         ({"zones": [DOWN]}, "three or more corners"),
         ({"zones": [(0, 0, 5, 5, 9, 9)]}, "no area"),
+        ({"zones": [(0, 0, 100, 0, 20, 90, 60, 90)]}, "crosses itself"),
         ({"zones": [(700, 0, 800, 0, 800, 90)]}, "outside the frame"),
         ({"min_frames": 0}, "min_frames"),
     ],

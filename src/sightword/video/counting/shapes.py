@@ -16,7 +16,7 @@ class Line:
     def __init__(self, given: ArrayLike) -> None:
         self.points = _points(given)
         if len(self.points) != 2:
-            raise SettingError(f"a line is four numbers, X0,Y0,X1,Y1, not {given!r}")
+            raise SettingError(f"a line is four numbers, X0,Y0,X1,Y1, not {given!r:.60}")
         self._along = self.points[1] - self.points[0]
         self._length = float(np.hypot(*self._along))
         if self._length < 1:
@@ -52,9 +52,13 @@ class Zone:
     def __init__(self, given: ArrayLike) -> None:
         self.points = _points(given).astype(np.float32)
         if len(self.points) < 3:
-            raise SettingError(f"a zone is three or more corners, X,Y,X,Y,X,Y..., not {given!r}")
+            raise SettingError(
+                f"a zone is three or more corners, X,Y,X,Y,X,Y..., not {given!r:.60}"
+            )
         if cv2.contourArea(self.points) < 1:
             raise SettingError(f"{self} has no area; give its corners in order around it")
+        if _crosses_itself(self.points.astype(float)):
+            raise SettingError(f"{self} crosses itself; give its corners in order around it")
 
     def __str__(self) -> str:
         return f"the zone {_spelt(self.points)}"
@@ -68,12 +72,19 @@ class Zone:
         return cv2.intersectConvexConvex(cv2.convexHull(self.points), frame)[0] > 0
 
 
+def _crosses_itself(corners: np.ndarray) -> bool:
+    """Two edges cross if each has its ends on different sides of the other."""
+    edges, offsets = np.roll(corners, -1, 0) - corners, corners - corners[:, None]
+    sides = edges[:, :1] * offsets[..., 1] - edges[:, 1:] * offsets[..., 0]
+    straddles = sides * np.roll(sides, -1, 1) < 0
+    return bool((straddles & straddles.T).any())
+
+
 def _points(given: ArrayLike) -> np.ndarray:
     """Shape (n, 2), or no points at all if these are not pairs of sensible numbers."""
     try:
-        points = np.array(given.split(",") if isinstance(given, str) else given, float).reshape(
-            -1, 2
-        )
+        numbers = given.split(",") if isinstance(given, str) else given
+        points = np.array(numbers, float).reshape(-1, 2)
     except (TypeError, ValueError):
         return np.empty((0, 2))
     return points if (np.abs(points) <= _FARTHEST).all() else points[:0]
