@@ -17,9 +17,10 @@ from sightword.drawing import draw_detections
 from sightword.evaluation.metrics import evaluate
 from sightword.hypotheses import THRESHOLD
 from sightword.io.atomic import atomic_write
-from sightword.io.dataset import Dataset
+from sightword.io.dataset import Dataset, Sample
 from sightword.io.images import write_image
 from sightword.io.labels import load_dataset
+from sightword.io.labels.writing import coco_document
 from sightword.progress import Progress, tracked
 from sightword.video.writer import VideoWriter
 
@@ -78,24 +79,15 @@ def _write_exercises(
 
 def write_scenes(scenes: Iterable[Scene], labels: Path) -> Dataset:
     """Write a COCO file, with its images in a folder of the same name, and load it."""
-    images, annotations = [], []
-    ids: dict[str, int] = {}
+    images, samples = [], []
     for number, scene in enumerate(scenes, 1):
         name = f"{labels.stem}/scene_{number:03}.jpg"
         write_image(labels.parent / name, scene.image)
         height, width = scene.image.shape[:2]
-        images.append({"id": number, "file_name": name, "width": width, "height": height})
-        for shown, (x0, y0, x1, y1) in zip(scene.names, scene.xyxy.tolist(), strict=True):
-            category = ids.setdefault(shown, len(ids) + 1)
-            box = {"bbox": [x0, y0, x1 - x0, y1 - y0], "area": (x1 - x0) * (y1 - y0), "iscrowd": 0}
-            annotations.append({"image_id": number, "category_id": category, **box})
-    coco = {
-        "images": images,
-        "annotations": [{"id": i, **row} for i, row in enumerate(annotations, 1)],
-        "categories": [{"id": number, "name": name} for name, number in ids.items()],
-    }
+        images.append((name, width, height))
+        samples.append(Sample(name, scene.names, scene.xyxy))
     with atomic_write(labels, "w") as file:
-        json.dump(coco, file)
+        json.dump(coco_document(Dataset(samples), images), file)
     return load_dataset(labels)
 
 

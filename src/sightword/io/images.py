@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import struct
 from collections.abc import Callable, Iterator
@@ -161,6 +162,13 @@ def _opened(path: Path) -> Iterator[tuple[Header, Callable[[], Pixels]]]:
     """A file's header, and what decodes it."""
     with _explained(path), path.open("rb") as stream:
         yield _open(stream)
+
+
+@contextmanager
+def opened_bytes(content: bytes, name: str) -> Iterator[tuple[Header, Callable[[], Pixels]]]:
+    """The header of a file in memory, and what decodes it. Errors call it ``name``."""
+    with _explained(name):
+        yield _open(io.BytesIO(content))
 
 
 def _open(stream: IO[bytes]) -> tuple[Header, Callable[[], Pixels]]:

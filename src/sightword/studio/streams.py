@@ -3,7 +3,6 @@
 from typing import Any
 
 from sightword.detections import Detections
-from sightword.errors import SettingError
 from sightword.studio.recent import Recent
 from sightword.video.counting.counter import Counter
 from sightword.video.tracking import Tracker
@@ -28,17 +27,10 @@ class Streams:
         """The detections with their tracks, and the totals since the lines or the score changed."""
         with self._streams.using(key, _Stream) as stream:
             if stream.settings != (lines, min_score):
-                counter = Counter(map(_numbers, lines), min_score=min_score) if lines else None
+                counter = Counter(lines, min_score=min_score) if lines else None
                 stream.counter, stream.settings = counter, (lines, min_score)
             found = stream.tracker.update(found, time)
             if stream.counter is None:
                 return found, None
             stream.counter.update(found, time or 0)  # only zones would need the time
             return found[found.scores >= min_score], stream.counter.totals()
-
-
-def _numbers(line: str) -> list[float]:
-    try:
-        return [float(number) for number in line.split(",")]
-    except ValueError:
-        raise SettingError(f"a line is four numbers, X0,Y0,X1,Y1, not {line!r:.60}") from None

@@ -9,9 +9,9 @@ from typing import BinaryIO
 import numpy as np
 from starlette.exceptions import HTTPException
 
-from sightword.errors import DataError, ImageError, SightwordError
+from sightword.errors import DataError, SightwordError
 from sightword.io.camera import Camera
-from sightword.io.images import image_size, read_image_and_alpha
+from sightword.io.images import opened_bytes
 
 MOST_BYTES = 32_000_000
 MOST_PIXELS = 65_000_000
@@ -43,19 +43,12 @@ def read_upload(stream: BinaryIO) -> Upload:
     content = stream.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
         raise HTTPException(413, TOO_LARGE)
-    # Through a file, so that uploads meet the same decoders and checks as any other image.
-    with tempfile.TemporaryDirectory(prefix="sightword-") as folder:
-        path = Path(folder, "image")
-        path.write_bytes(content)
-        try:
-            width, height = image_size(path)
-            if width * height > MOST_PIXELS:
-                limit = f"{MOST_PIXELS // 10**6} megapixels"
-                raise HTTPException(413, f"{width} x {height} is over the limit of {limit}")
-            rgb, alpha = read_image_and_alpha(path)
-        except ImageError as error:
-            raise ImageError(str(error).replace(str(path), "image")) from error
-    return Upload.of(content, rgb, alpha)
+    with opened_bytes(content, "image") as (header, decode):
+        width, height = header.size
+        if width * height <= MOST_PIXELS:
+            return Upload.of(content, *decode())
+    limit = f"{MOST_PIXELS // 10**6} megapixels"
+    raise HTTPException(413, f"{width} x {height} is over the limit of {limit}")
 
 
 def read_camera(stream: BinaryIO) -> Camera:

@@ -30,13 +30,6 @@ def write_coco(path: str | os.PathLike[str], data: Dataset, names: Iterable[str]
     folder, relative to the file, is ``info.image_folder``.
     The data set's own ids are kept. ``names`` are more categories, which need have no box.
     """
-    ids = dict(data.category_ids)
-    spare = count(max(ids.values(), default=0) + 1)
-    wanted = [*names, *data.names] or ["ignore"] * any(len(sample.ignore) for sample in data)
-    ids |= {name: next(spare) for name in dict.fromkeys(wanted) if name not in ids}
-    image_ids = [sample.image_id for sample in data]
-    if None in image_ids or len(set(image_ids)) < len(image_ids):
-        image_ids = list(range(1, len(data) + 1))
     home = Path(path).parent.resolve()
     files = [
         sample.path or _copy_image(sample, home / f"{Path(path).stem}-images", str(number))
@@ -44,12 +37,28 @@ def write_coco(path: str | os.PathLike[str], data: Dataset, names: Iterable[str]
     ]
     files = [file.parent.resolve() / file.name for file in files]
     folder = _common_folder(files) or home
-    images: list[dict[str, Any]] = []
+    images = [(_relative(file, folder), *image_size(file)) for file in files]
+    info = {"contributor": "Sightword", "image_folder": _relative(folder, home)}
+    with atomic_write(path, "w") as stream:
+        json.dump({"info": info, "licenses": []} | coco_document(data, images, names), stream)
+
+
+def coco_document(
+    data: Dataset, images: Iterable[tuple[str, int, int]], names: Iterable[str] = ()
+) -> dict[str, Any]:
+    """``images`` are each sample's file name, width and height. ``names`` are numbered first."""
+    ids = dict(data.category_ids)
+    spare = count(max(ids.values(), default=0) + 1)
+    wanted = [*names, *data.names] or ["ignore"] * any(len(sample.ignore) for sample in data)
+    ids |= {name: next(spare) for name in dict.fromkeys(wanted) if name not in ids}
+    image_ids = [sample.image_id for sample in data]
+    if None in image_ids or len(set(image_ids)) < len(image_ids):
+        image_ids = list(range(1, len(data) + 1))
+
+    listed: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
-    for image_id, sample, file in zip(image_ids, data, files, strict=True):
-        width, height = image_size(file)
-        name = _relative(file, folder)
-        images.append({"id": image_id, "file_name": name, "width": width, "height": height})
+    for image_id, sample, (file, width, height) in zip(image_ids, data, images, strict=True):
+        listed.append({"id": image_id, "file_name": file, "width": width, "height": height})
         outlines = sample.polygons or [()] * len(sample.names)
         rows = zip(sample.names, sample.xyxy, outlines, strict=True)
         entries = [_annotation(ids[name], box, parts, crowd=0) for name, box, parts in rows]
@@ -57,10 +66,7 @@ def write_coco(path: str | os.PathLike[str], data: Dataset, names: Iterable[str]
         for entry in entries:
             annotations.append({"id": len(annotations) + 1, "image_id": image_id} | entry)
     categories = [{"id": number, "name": name} for name, number in ids.items()]
-    with atomic_write(path, "w") as stream:
-        document = {"images": images, "annotations": annotations, "categories": categories}
-        info = {"contributor": "Sightword", "image_folder": _relative(folder, home)}
-        json.dump({"info": info, "licenses": []} | document, stream)
+    return {"images": listed, "annotations": annotations, "categories": categories}
 
 
 def write_yolo(folder: str | os.PathLike[str], data: Dataset, names: Iterable[str] = ()) -> None:

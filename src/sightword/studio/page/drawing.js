@@ -51,7 +51,10 @@ function boxDrag(start, target, byTouch) {
       edit(box, { xyxy });
     },
     end() {
-      if (!isLarge(xyxy)) return tell(`A box must cover ${SMALLEST} pixels of the picture each way.`) && false;
+      if (!isLarge(xyxy)) {
+        tell(`A box must cover ${SMALLEST} pixels of the picture each way.`);
+        return false;
+      }
       // On a phone, the keyboard would cover the box before it is adjusted.
       if (!byTouch) editName();
       return true;
