@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from sightword import boxes
 from sightword.detections import Detections
 
 Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
@@ -62,7 +63,7 @@ def draw_detections(image: np.ndarray, found: Detections) -> np.ndarray:
     for i in np.argsort(-found.scores, kind="stable"):
         corners = found.outlines[i]
         if not np.isfinite(corners).all():
-            corners = found.xyxy[i][[[0, 1], [2, 1], [2, 3], [0, 3]]]
+            corners = boxes.corners(found.xyxy[i])
         if np.isfinite(corners).all() and _in_view(corners, width, height):
             shapes.append((str(found.names[i]), found.scores[i], corners.clip(-1e6, 1e6)))
 
@@ -121,21 +122,15 @@ def _place(
             spots += [(x - w * part, y - rise) for part in (0.5, 0, 1)]
     spots += [(spots[0][0], spots[0][1] + h * row) for row in (1, 2, 3, -1)]
     starts = np.round(spots).clip(0, np.subtract(frame, size)).astype(int)
-    boxes = np.hstack([starts, starts + size])
-    shared = np.minimum(boxes[:, None, 2:], taken[:, 2:]) - np.maximum(
-        starts[:, None], taken[:, :2]
-    )
-    return boxes[shared.clip(0).prod(2).sum(1).argmin()]
+    places = np.hstack([starts, starts + size])
+    return places[boxes.intersections(places, taken).sum(1).argmin()]
 
 
 @lru_cache(maxsize=256)
 def _label(name: str, score: str, size: int, max_width: int) -> np.ndarray:
     """An RGBA tag with round corners. A name too long for the picture gives way to the score."""
-    pad, digits, letters = size // 3, lettering(score, size), lettering(name, size)
-    room = max_width - digits.shape[1] - 3 * pad
-    if letters.shape[1] > room:
-        dots = lettering("...", size)
-        letters = np.hstack([letters[:, : max(0, room - dots.shape[1])], dots])
+    pad, digits = size // 3, lettering(score, size)
+    letters = shortened(name, size, max_width - digits.shape[1] - 3 * pad)
     gap = np.zeros((len(digits), pad), np.uint8)
     text = Image.fromarray(np.hstack([gap, letters, gap, digits, gap]))
     tag = Image.new("RGB", text.size, colour_of(name))
@@ -144,6 +139,14 @@ def _label(name: str, score: str, size: int, max_width: int) -> np.ndarray:
     ImageDraw.Draw(shape).rounded_rectangle((0, 0, shape.width - 1, shape.height - 1), 2 * pad, 255)
     tag.putalpha(shape.reduce(3))
     return np.array(tag)
+
+
+def shortened(text: str, size: int, most: int) -> np.ndarray:
+    """As `lettering`, cut short with dots if it would be over ``most`` pixels wide."""
+    letters, dots = lettering(text, size), lettering("...", size)
+    if letters.shape[1] <= most:
+        return letters
+    return np.hstack([letters[:, : max(0, most - dots.shape[1])], dots])
 
 
 @lru_cache(maxsize=512)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from sightword.drawing import lettering
+from sightword.drawing import lettering, shortened
 
 Colour = tuple[int, int, int]
 
@@ -20,10 +20,7 @@ def blank(width: int, height: int) -> np.ndarray:
 
 def text(words: str, size: int, colour: Colour = BRIGHT, most: int | None = None) -> np.ndarray:
     """One line, cut short with dots if it would be over ``most`` pixels wide."""
-    coverage = lettering(words, size)
-    if most is not None and coverage.shape[1] > most:
-        dots = lettering("...", size)
-        coverage = np.hstack([coverage[:, : max(0, most - dots.shape[1])], dots])
+    coverage = lettering(words, size) if most is None else shortened(words, size, most)
     return on_paper(np.array(colour), coverage)
 
 

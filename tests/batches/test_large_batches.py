@@ -166,7 +166,7 @@ def test_a_late_worker_of_another_version_gets_one_line(run, detect, monkeypatch
         def join_on_hearing_of_none(message):
             late.append(subprocess.Popen(command, stderr=subprocess.DEVNULL))
 
-        monkeypatch.setattr("sightword.cli.batch_options.note", join_on_hearing_of_none)
+        monkeypatch.setattr("sightword.cli.detect.note", join_on_hearing_of_none)
         try:
             result = run(*detect, "-o", "r", "--scheduler", scheduler.scheduler_address)
         finally:

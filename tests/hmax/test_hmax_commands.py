@@ -10,8 +10,8 @@ from numpy.testing import assert_array_equal
 
 import sightword
 from sightword.drawing import colour_of
-from sightword.hmax.batches import Attempt, write_features
 from sightword.hmax.confusion import Confusion
+from sightword.hmax.feature_files import write_features
 from sightword.hmax.pictures import draw_matches
 from sightword.io.images import write_image
 
@@ -52,9 +52,7 @@ def test_features_equal_the_librarys_and_patches_carry_over(run):
     assert run("features data -o a.npz --n-patches 8 --save-patches p").status == 0
     saved, hmax = np.load("a.npz"), sightword.HMAX.load("p")
     assert_array_equal(saved["features"], hmax.transform(saved["names"]))
-    assert_array_equal(
-        pickle.loads(pickle.dumps(Attempt(hmax.c2)))(saved["names"][0]), saved["features"][0]
-    )
+    assert_array_equal(pickle.loads(pickle.dumps(hmax.c2))(saved["names"][0]), saved["features"][0])
     assert run("features data -o b.csv --model p").status == 0
     table = np.loadtxt("b.csv", np.float32, delimiter=",", skiprows=1, usecols=range(1, 169))
     assert_array_equal(table, saved["features"])

@@ -6,7 +6,7 @@ import pytest
 from pycocotools.coco import COCO
 
 from sightword.detections import Detections
-from sightword.errors import DataError, SettingError
+from sightword.errors import DataError
 from sightword.io.dataset import Dataset, Sample
 from sightword.io.results import result_writer
 
@@ -53,8 +53,6 @@ def test_counts():
     assert json.loads(written("jsonl", call, count=True))["counts"] == {"mug": 2, "pen": 0}
     assert written("csv", call, count=True).split()[1:] == ["a.jpg,,,mug,2", "a.jpg,,,pen,0"]
     assert written("table", call, count=True).split()[-2:] == ["mug", "2"]
-    with pytest.raises(SettingError, match="counts"):
-        written("coco", count=True)
 
 
 @pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@A1", ' =a,"b"'])
@@ -88,3 +86,8 @@ def test_coco_results_without_ground_truth():
     assert json.loads(written("coco")) == []
     (result,) = json.loads(written("coco", ("a.jpg", detections()), ("b.jpg", detections("pen"))))
     assert (result["image_id"], result["category_id"], result["file_name"]) == (2, 2, "b.jpg")
+
+
+def test_coco_results_cannot_hold_counts(run):
+    result = run("detect", "model", "a.jpg", "--format", "coco", "--count")
+    assert result.status == 2 and "cannot hold counts" in result.err

@@ -3,10 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from sightword.errors import ImageError, OutputError, SightwordError, is_out_of_memory
 
+T = TypeVar("T")
 Outcome = bytes | SightwordError
 
 
@@ -31,7 +32,7 @@ class Task(Protocol):
         """Differs between any two tasks whose results may differ."""
 
 
-def attempt(task: Task, item: Item) -> Outcome:
+def attempt(task: Callable[[Item], T], item: Item) -> T | SightwordError:
     """The result, or the error that concerns only this image."""
     try:
         return task(item)

@@ -16,10 +16,6 @@ Scheduler = Annotated[
 ]
 
 
-def note(message: str) -> None:
-    say(f"note: {message}")
-
-
 def stopped(status: int, resumable: bool) -> typer.Exit:
     """The end of a command that a signal cut short."""
     say("Stopped. Run the same command again to resume." if resumable else "Stopped.")

@@ -14,6 +14,10 @@ def say(message: object) -> None:
     print(printable(str(message)), file=sys.stderr)
 
 
+def note(message: str) -> None:
+    say(f"note: {message}")
+
+
 def complain(error: object) -> None:
     say(f"error: {error}")
 

@@ -12,18 +12,17 @@ import typer
 
 import sightword
 from sightword.cli import options
-from sightword.cli.batch_options import note
-from sightword.cli.console import complain, print_table, progress_bars
+from sightword.cli.console import complain, note, print_table, progress_bars
 from sightword.cli.interrupts import Interrupts
 from sightword.errors import OutputError, SettingError, SightwordError
-from sightword.io.addresses import public_name
+from sightword.video.defaults import MIN_FRAMES, PATIENCE, RECONNECT
 
 if TYPE_CHECKING:
     from sightword.io.sources import Live
 
 
 def count(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A model file.")],
+    model: options.ModelBeforeSource,
     source: Annotated[
         str, typer.Argument(metavar="SOURCE", help="A video, a camera number or a stream address.")
     ],
@@ -48,13 +47,13 @@ def count(
     min_score: options.MinScore = None,
     min_frames: Annotated[
         int, typer.Option(min=1, help="Count a copy once it has been found in this many frames.")
-    ] = 3,
+    ] = MIN_FRAMES,
     patience: Annotated[
         int, typer.Option(min=0, metavar="FRAMES", help="How long a hidden copy is remembered.")
-    ] = 30,
+    ] = PATIENCE,
     search_all: options.SearchAll = False,
     resolution: options.Resolution = None,
-    reconnect: options.Reconnect = 30,
+    reconnect: options.Reconnect = RECONNECT,
     threads: options.Threads = None,
 ) -> None:
     """Count the copies that a video, camera or stream shows, at lines and in zones.
@@ -66,15 +65,11 @@ def count(
     from sightword.video.counting.counter import WEAK
     from sightword.video.watching import Ending, Watch, every_frame, newest_frames
 
-    if public_name(model) != model:
-        raise SettingError(f"{public_name(model)}: the model must come first, and be a file")
     threshold = THRESHOLD if min_score is None else min_score
     counter = sightword.Counter(
         line or (), zone or (), min_frames=min_frames, min_score=threshold, patience=patience
     )
-    detector, place = sightword.Detector.load(model), _one_video(source)
-    if resolution is not None:
-        detector.settings.changed({"resolution": resolution})
+    detector, place = options.load_detector(model, resolution), _one_video(source)
     picture = picture_paths([place], draw, note)[0] if draw else None
     if draw:
         options.make_folder(draw)
@@ -82,13 +77,11 @@ def count(
     def detect(image: Any) -> sightword.Detections:
         return detector.detect(image, WEAK * threshold, resolution=resolution)
 
+    watch = Watch(place, picture, reconnect, note)
+    video = watch.video
     if isinstance(place, Live):
-        video = sightword.Video(place.source, reconnect=reconnect, name=place.name, notify=note)
-        watch = Watch(video, False, picture)
         frames = newest_frames([watch], detect)
     else:
-        video = sightword.Video(place, notify=note)
-        watch = Watch(video, False, picture)
         frames = every_frame(watch, detect, None if search_all else threshold)
     errors: list[SightwordError] = []
     with Interrupts() as interrupts, closing(watch), closing(frames):

@@ -8,14 +8,14 @@ import typer
 
 import sightword
 from sightword.cli import batch_options, options
-from sightword.cli.console import complain, progress_bars
+from sightword.cli.console import complain, note, progress_bars
 from sightword.cli.interrupts import Interrupts
 from sightword.errors import SettingError
-from sightword.io.addresses import public_name
+from sightword.video.defaults import RECONNECT
 
 
 def detect(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A model file.")],
+    model: options.ModelBeforeSource,
     sources: Annotated[
         list[str],
         typer.Argument(
@@ -59,7 +59,7 @@ def detect(
         bool, typer.Option("--track", help="In video, give each copy an id and steady its box.")
     ] = False,
     search_all: options.SearchAll = False,
-    reconnect: options.Reconnect = 30,
+    reconnect: options.Reconnect = RECONNECT,
     jobs: batch_options.Jobs = None,
     scheduler: batch_options.Scheduler = None,
     threads: options.Threads = None,
@@ -79,14 +79,10 @@ def detect(
     from sightword.refine.space import Locator, parse_sizes
 
     # What would fail for every source fails once, before anything is written.
-    if public_name(model) != model:
-        raise SettingError(f"{public_name(model)}: the model must come first, and be a file")
     if count and format == "coco":
         raise SettingError("COCO results cannot hold counts; use table, jsonl or csv")
-    detector, named = sightword.Detector.load(model), sort_sources(sources, draw)
+    detector, named = options.load_detector(model, resolution), sort_sources(sources, draw)
     workers = Workers(jobs, scheduler, threads)
-    if resolution is not None:
-        detector.settings.changed({"resolution": resolution})
     lens, sizes = sightword.Camera.load(camera) if camera else None, parse_sizes(size or ())
     Locator.of(detector.model, lens, sizes)
     everything: list[Path | Live] = [*named.files, *named.live]
@@ -106,9 +102,9 @@ def detect(
     if track and not has_video:
         raise SettingError("--track needs a video, a camera or a stream")
     if has_video and (jobs is not None or scheduler):
-        batch_options.note("only images are shared between workers; video runs in this process")
+        note("only images are shared between workers; video runs in this process")
     truth = options.noted(load_listing(ids_from, held_out=True)) if ids_from else None
-    drawings = picture_paths(everything, draw, batch_options.note) if draw else []
+    drawings = picture_paths(everything, draw, note) if draw else []
     pictures = dict(zip(everything, drawings, strict=False))
     inputs = [Path(model), camera, *named.files, *(truth.label_files if truth else ())]
     results = claim(output, DETECTIONS, inputs) if output else None
@@ -127,7 +123,7 @@ def detect(
     items = [Item(path, pictures.get(path)) for path in images]
     with (
         Interrupts() as interrupts,
-        run_batch(task, items, workers, output, batch_options.note) as batch,
+        run_batch(task, items, workers, output, note) as batch,
     ):
         with (
             progress_bars(bool(output) or not sys.stdout.isatty()) as progress,

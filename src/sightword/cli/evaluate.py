@@ -8,18 +8,7 @@ import typer
 
 import sightword
 from sightword.cli import options
-from sightword.cli.console import print_table, progress_bars, say
-
-_HEADINGS = (
-    "object",
-    "boxes",
-    "AP50",
-    "AP",
-    "detection rate",
-    "false-positive rate",
-    "ROC area",
-    "count error",
-)
+from sightword.cli.console import note, print_table, progress_bars, say
 
 
 def evaluate(
@@ -38,6 +27,7 @@ def evaluate(
     threads: options.Threads = None,
 ) -> None:
     """Measure a model on labelled photos that it was not trained on."""
+    from sightword.evaluation.figures import HEADINGS
     from sightword.io.output_kinds import REPORT
     from sightword.io.outputs import claim
 
@@ -50,11 +40,11 @@ def evaluate(
         result.save_report(page, f"{model.name} on {data.absolute().name}")
         say(f"Wrote {report}")
     if result.unknown:
-        say(f"note: the model does not know {', '.join(result.unknown)}; they count as missed")
+        note(f"the model does not know {', '.join(result.unknown)}; they count as missed")
     if as_json:
         print(json.dumps(result.to_dict(), indent=2))
         return
-    print_table(_HEADINGS, [list(vars(row).values()) for row in result.objects])
+    print_table(HEADINGS, [list(vars(row).values()) for row in result.objects])
     print(f"\n{len(labelled)} images: AP50 {result.ap50:.3f}, AP {result.ap:.3f}")
     print(
         f"At the learned thresholds: precision {result.precision:.3f}, recall {result.recall:.3f}, "

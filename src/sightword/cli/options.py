@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import sightword
-from sightword.cli.console import say
-from sightword.errors import OutputError
+from sightword.cli.console import note
+from sightword.errors import OutputError, SettingError
+from sightword.io.addresses import public_name
 
 if TYPE_CHECKING:
     from sightword.io.dataset import Dataset
 
 Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A model file.")]
+# Text, since a stream's address may be given here by mistake, and a Path would disguise it.
+ModelBeforeSource = Annotated[str, typer.Argument(metavar="MODEL", help="A model file.")]
 Data = Annotated[
     list[Path], typer.Argument(metavar="DATA...", help="Label files, or folders of pictures.")
 ]
@@ -64,6 +67,16 @@ Threads = Annotated[
 ]
 
 
+def load_detector(model: str, resolution: int | None) -> sightword.Detector:
+    """Refuse once, before anything is written, what would fail for every source."""
+    if public_name(model) != model:
+        raise SettingError(f"{public_name(model)}: the model must come first, and be a file")
+    detector = sightword.Detector.load(model)
+    if resolution is not None:
+        detector.settings.changed({"resolution": resolution})
+    return detector
+
+
 def load_data(
     paths: Sequence[Path],
     split: str | None = None,
@@ -86,7 +99,7 @@ def load_data(
 
 def noted(data: Dataset) -> Dataset:
     for notice in data.notices:
-        say(f"note: {notice}")
+        note(notice)
     return data
 
 

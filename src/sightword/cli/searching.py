@@ -7,8 +7,7 @@ from pathlib import Path
 
 from sightword.batches.detecting import Detecting
 from sightword.batches.task import Outcome
-from sightword.cli.batch_options import note
-from sightword.cli.console import complain
+from sightword.cli.console import complain, note
 from sightword.cli.interrupts import Interrupts
 from sightword.errors import OutputError, SightwordError
 from sightword.hypotheses import THRESHOLD
@@ -17,7 +16,6 @@ from sightword.io.results import ResultWriter
 from sightword.io.sources import Live, Sources, is_video
 from sightword.progress import Progress
 from sightword.video.counting.counter import WEAK
-from sightword.video.reader import Video
 from sightword.video.watching import Ending, Sighting, Watch, every_frame, newest_frames
 
 Event = tuple[Path, Outcome] | Sighting | Ending
@@ -85,12 +83,9 @@ class Search:
             yield event
 
     def _watch(self, source: Path | Live) -> Watch:
-        if isinstance(source, Live):
-            video = Video(source.source, reconnect=self.reconnect, name=source.name, notify=note)
-        else:
-            video = Video(source, notify=note)
-        self._watches.append(Watch(video, self.track, self.pictures.get(source)))
-        return self._watches[-1]
+        watch = Watch(source, self.pictures.get(source), self.reconnect, note, self.track)
+        self._watches.append(watch)
+        return watch
 
     def _write_frame(self, sighting: Sighting, writer: ResultWriter, progress: Progress) -> None:
         watch, frame, found = sighting

@@ -8,7 +8,7 @@ import typer
 
 import sightword
 from sightword.cli import options
-from sightword.cli.console import say
+from sightword.cli.console import note, say
 from sightword.extras import require
 
 
@@ -47,7 +47,7 @@ def studio(
     settings = {} if effort is None else {"effort": effort}
     project = Project(model.absolute(), sightword.Detector(preset or "default", 0, **settings))
     if project.now.revision and (preset or settings):
-        say(f"note: {model} exists, and keeps its own preset and effort")
+        note(f"{model} exists, and keeps its own preset and effort")
 
     def ready(address: str) -> None:
         say(f"The studio is at {address}")

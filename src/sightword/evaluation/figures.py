@@ -15,6 +15,18 @@ from sightword.evaluation.coco import coco_evaluation
 from sightword.hypotheses import THRESHOLD
 from sightword.io.dataset import Dataset
 
+HEADINGS = (
+    "object",
+    "boxes",
+    "AP50",
+    "AP",
+    "detection rate",
+    "false-positive rate",
+    "ROC area",
+    "count error",
+)
+"""Of the fields of `ObjectFigures`, in tables."""
+
 
 @dataclass(frozen=True)
 class ObjectFigures:

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from sightword import sheets
+from sightword.boxes import intersections
 from sightword.drawing import colour_of
 from sightword.errors import SettingError
 from sightword.hmax.presets import preset_named
@@ -88,10 +89,8 @@ def _spread_out(boxes: np.ndarray, order: np.ndarray, count: int) -> list[int]:
     areas = (boxes[:, 2:] - boxes[:, :2]).prod(1)
     kept: list[int] = []
     for i in order.tolist():
-        sides = np.minimum(boxes[kept, 2:], boxes[i, 2:]) - np.maximum(
-            boxes[kept, :2], boxes[i, :2]
-        )
-        if (2 * sides.clip(0).prod(1) <= np.maximum(areas[kept], areas[i])).all():
+        shared = intersections(boxes[kept], boxes[i, None])[:, 0]
+        if (2 * shared <= np.maximum(areas[kept], areas[i])).all():
             kept.append(i)
         if len(kept) >= count:
             break

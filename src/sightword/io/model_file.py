@@ -72,8 +72,7 @@ def read_model(path: str | os.PathLike[str], kind: str) -> tuple[dict, dict[str,
 
 def starts_like_model(path: Path) -> bool:
     """Whether a file begins as a model does, whole or not."""
-    start = _first_bytes(path)
-    return _KEY.encode() in start and start[8:9] == b"{"
+    return _is_model_start(_first_bytes(path))
 
 
 def checked(
@@ -132,10 +131,14 @@ def _header(path: Path, entries: Mapping[str, str]) -> dict[str, Any]:
     return header
 
 
+def _is_model_start(start: bytes) -> bool:
+    return _KEY.encode() in start and start[8:9] == b"{"
+
+
 def _diagnosis(start: bytes) -> str:
     if not start:
         return "not a Sightword model: the file is empty"
-    if _KEY.encode() in start and start[8:9] == b"{":
+    if _is_model_start(start):
         return "the model is truncated or damaged"
     if start.startswith(_PICKLE_STARTS):
         return "not a Sightword model, but a pickle, which is never loaded because it can run code"

@@ -8,16 +8,14 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import count as count_from
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import numpy as np
 
 from sightword.detections import Detections
-from sightword.errors import DataError, SettingError
+from sightword.errors import DataError
 from sightword.io.dataset import Dataset
 from sightword.io.text import printable, spreadsheet_text
-
-RESULT_FORMATS = ("table", "jsonl", "csv", "coco")
 
 # The CSV columns that each key of a detection's record fills.
 _COLUMNS = {
@@ -68,7 +66,7 @@ class ResultWriter(ABC):
 
 
 def result_writer(
-    format: str,
+    format: Literal["table", "jsonl", "csv", "coco"],
     stream: IO[str],
     names: Sequence[str],
     ground_truth: Dataset | None = None,
@@ -79,12 +77,10 @@ def result_writer(
 ) -> ResultWriter:
     """Make the writer of a format, for a model that knows ``names``.
 
-    ``count`` gives the number of each object per image. COCO results take their image and
-    category ids from ``ground_truth``, if it is given. ``tracks``, ``masks`` and ``camera`` add
-    CSV columns for track ids, polygons and 3-D poses.
+    ``count`` gives the number of each object per image, except in COCO results. Those take their
+    ids from ``ground_truth``, if it is given. ``tracks``, ``masks`` and ``camera`` add CSV
+    columns for track ids, polygons and 3-D poses.
     """
-    if format not in RESULT_FORMATS:
-        raise SettingError(f"unknown format {format!r}; choose from {', '.join(RESULT_FORMATS)}")
     if format == "table":
         return _Table(stream, names, count)
     if format == "jsonl":
@@ -92,8 +88,6 @@ def result_writer(
     if format == "csv":
         asked = {"track": tracks, "polygons": masks} | dict.fromkeys(_IN_SPACE, camera)
         return _Csv(stream, names, count, [key for key in _COLUMNS if asked.get(key, True)])
-    if count:
-        raise SettingError("COCO results cannot hold counts; use table, jsonl or csv")
     return _Coco(stream, names, ground_truth)
 
 
@@ -188,7 +182,6 @@ class _Coco(ResultWriter):
         super().__init__(stream, names)
         self._numbers = count_from(1)
         self._written = 0
-        self._closed = False
         self._image_ids: dict[str, int | str] | None = None
         self._category_ids: dict[str, int] = {}
         if truth is not None:
@@ -225,10 +218,8 @@ class _Coco(ResultWriter):
             self._written += 1
 
     def close(self) -> None:
-        if not self._closed:
-            self._closed = True
-            self._stream.write("\n]\n" if self._written else "[]\n")
-            super().close()
+        self._stream.write("\n]\n" if self._written else "[]\n")
+        super().close()
 
     def _image_id(self, source: str) -> int | str:
         if self._image_ids is None:

@@ -16,6 +16,7 @@ from sightword.compute.parallel import thread_count
 from sightword.errors import SettingError
 from sightword.io.addresses import camera_number, is_address, public_name
 from sightword.video.camera import Camera, ask_permission
+from sightword.video.defaults import RECONNECT
 from sightword.video.frames import USUAL_RATE, Pixels, VideoError, VideoFrame
 from sightword.video.mailbox import Mailbox
 
@@ -46,7 +47,7 @@ class Video:
         self,
         source: VideoLike,
         *,
-        reconnect: float = 30,
+        reconnect: float = RECONNECT,
         name: str | None = None,
         notify: Callable[[str], None] = lambda message: None,
     ) -> None:
@@ -58,7 +59,8 @@ class Video:
         if isinstance(source, str) and (number := camera_number(source)) is not None:
             source = number
         place = source if isinstance(source, int) or is_address(str(source)) else Path(source)
-        self.name: str = name or video_name(place)
+        usual = f"camera {place}" if isinstance(place, int) else public_name(os.fspath(place))
+        self.name: str = name or usual
         if isinstance(place, int):
             ask_permission(place, self.name, notify)
         connect = partial(_connect, place, self.name, thread_count())
@@ -109,11 +111,6 @@ class Video:
 
     def __repr__(self) -> str:
         return f"<Video: {self.name}>"
-
-
-def video_name(source: VideoLike) -> str:
-    """What results and messages call a source."""
-    return f"camera {source}" if isinstance(source, int) else public_name(os.fspath(source))
 
 
 def _connect(source: VideoLike, name: str, threads: int) -> Camera | Decoder:

@@ -11,11 +11,9 @@ from sightword.detections import Detections
 from sightword.errors import SettingError
 from sightword.hypotheses import THRESHOLD
 from sightword.video.association import common_shift, paired
+from sightword.video.defaults import PATIENCE
 from sightword.video.frames import USUAL_RATE
 from sightword.video.track import Track
-
-PATIENCE = 30
-"""The frames for which an unseen copy keeps its id: a second of most videos."""
 
 _RUNNING = 0.1  # of a copy's side per frame; a slower common motion may be jitter
 _SHORTEST = 0.5  # of the frame interval before; a stream's frames can arrive in a burst

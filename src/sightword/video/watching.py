@@ -15,6 +15,7 @@ from sightword.drawing import draw_detections
 from sightword.errors import SightwordError
 from sightword.io.output_kinds import DRAWING
 from sightword.io.outputs import Output
+from sightword.io.sources import Live
 from sightword.video.counting.counter import Counter
 from sightword.video.counting.overlay import draw_counts
 from sightword.video.frames import VideoError, VideoFrame
@@ -28,8 +29,18 @@ _POLL = 0.003  # seconds
 class Watch:
     """One video, with its tracker if ``track``, and its drawn copy if there is a ``picture``."""
 
-    def __init__(self, video: Video, track: bool, picture: Path | None) -> None:
-        self.video = video
+    def __init__(
+        self,
+        source: Path | Live,
+        picture: Path | None,
+        reconnect: float,
+        notify: Callable[[str], None],
+        track: bool = False,
+    ) -> None:
+        if isinstance(source, Live):
+            self.video = Video(source.source, reconnect=reconnect, name=source.name, notify=notify)
+        else:
+            self.video = Video(source, notify=notify)
         self._tracker = Tracker() if track else None
         self._picture = picture
         self._opened = ExitStack()

@@ -13,8 +13,8 @@ from typing import IO, TYPE_CHECKING, Annotated, Literal
 import typer
 
 import sightword
-from sightword.cli import batch_options, options
-from sightword.cli.console import print_table, progress_bars, say
+from sightword.cli import options
+from sightword.cli.console import note, print_table, progress_bars, say
 from sightword.cli.hmax.shared import Batch, Patches, PresetName, Sources, Tuning, usable
 from sightword.errors import DataError
 from sightword.io.text import printable, spreadsheet_text
@@ -46,7 +46,7 @@ def train(
     from sightword.io.output_kinds import HMAX_MODEL
     from sightword.io.outputs import claim
 
-    names, batch = read_categories(data, split, skip_missing, notify=batch_options.note), Batch()
+    names, batch = read_categories(data, split, skip_missing, notify=note), Batch()
     file = claim(output, HMAX_MODEL, [patches, *names])
     model = sightword.HMAXClassifier(
         preset, n_patches, tuning=tuning, patches=patches, random_state=seed
@@ -115,10 +115,10 @@ def evaluate(
     from sightword.io.outputs import claim
 
     classifier, batch = sightword.HMAXClassifier.load(model), Batch()
-    names = read_categories(data, split, skip_missing, held_out=True, notify=batch_options.note)
+    names = read_categories(data, split, skip_missing, held_out=True, notify=note)
     target = claim(matrix, MATRIX, [model, *names]) if matrix else None
     if unknown := sorted({*names.values()} - {*map(str, classifier.classes_)}):
-        say(f"note: the model does not know {', '.join(unknown)}; they count as wrong")
+        note(f"the model does not know {', '.join(unknown)}; they count as wrong")
     with (
         atomic_write(target, "w") if target else nullcontext() as file,
         progress_bars() as progress,
@@ -153,7 +153,7 @@ def _write_predictions(
     if format == "table":
         print_table(headings, rows, file)
         return
-    writer = csv.writer(file)
+    writer = csv.writer(file, lineterminator="\n")  # Windows adds its own CR to standard output
     writer.writerow(headings)
     for source, rank, name, score in rows:
         writer.writerow([spreadsheet_text(source), rank, spreadsheet_text(name), score])
@@ -171,7 +171,7 @@ def _print_confusion(result: Confusion) -> None:
             [(name, *counts[name]) for name, _ in rates],
         )
     else:
-        say("note: the confusion matrix is too wide to print; --matrix or --json gives it")
+        note("the confusion matrix is too wide to print; --matrix or --json gives it")
     print(
         f"\n{result.counts.sum()} images: accuracy {result.accuracy:.3f}, "
         f"mean over categories {result.balanced_accuracy:.3f}"

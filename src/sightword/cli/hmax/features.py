@@ -10,7 +10,7 @@ import typer
 
 import sightword
 from sightword.cli import batch_options, options
-from sightword.cli.console import complain, progress_bars, say
+from sightword.cli.console import complain, note, progress_bars, say
 from sightword.cli.hmax.shared import Batch, Patches, PresetName, Sources, Tuning, usable
 from sightword.cli.interrupts import Interrupts
 from sightword.errors import SettingError
@@ -45,7 +45,7 @@ def features(
 ) -> None:
     """Write the C2 features of images, with their file names."""
     from sightword.batches.runner import Workers
-    from sightword.hmax.batches import check_feature_name
+    from sightword.hmax.feature_files import check_feature_name
     from sightword.hmax.transformer import learning_sample
     from sightword.io.atomic import locked
     from sightword.io.output_kinds import FEATURES, HMAX_MODEL
@@ -69,7 +69,7 @@ def features(
         count = _write_features(hmax, paths, table, workers, batch, progress)
     say(f"Wrote {count} x {hmax.n_features_} features to {output}")
     if not (model or save_patches):
-        say("note: to compare with another run, share patches: --save-patches, then --model")
+        note("to compare with another run, share patches: --save-patches, then --model")
     batch.finish()
 
 
@@ -84,7 +84,7 @@ def _write_features(
     from sightword.batches.describing import Describing
     from sightword.batches.runner import run_batch
     from sightword.batches.task import Item
-    from sightword.hmax.batches import write_features
+    from sightword.hmax.feature_files import write_features
 
     task, items = Describing(hmax), [Item(path) for path in paths if path not in batch.failed]
 
@@ -103,7 +103,7 @@ def _write_features(
 
     with (
         Interrupts() as interrupts,
-        run_batch(task, items, workers, output.path, batch_options.note) as run,
+        run_batch(task, items, workers, output.path, note) as run,
     ):
         count = write_features(output, rows(), hmax.n_features_)
         if interrupts.status:

@@ -10,7 +10,7 @@ import typer
 
 import sightword
 from sightword.cli.console import complain
-from sightword.errors import ImageError
+from sightword.errors import SightwordError
 from sightword.progress import Progress, tracked
 
 PresetName = Literal["default", "paper", "serre"]
@@ -35,13 +35,14 @@ class Batch:
     def map(
         self, function: Callable[[Path], Any], paths: Sequence[Path], stage: str, progress: Progress
     ) -> Iterator[tuple[Path, Any]]:
+        from sightword.batches.task import Item, attempt
         from sightword.compute.parallel import stream
-        from sightword.hmax.batches import Attempt
 
         paths = [path for path in paths if path not in self.failed]
-        results = tracked(stream(Attempt(function), paths), stage, len(paths), progress)
+        outcomes = stream(lambda path: attempt(lambda _: function(path), Item(path)), paths)
+        results = tracked(outcomes, stage, len(paths), progress)
         for path, result in zip(paths, results, strict=True):
-            if isinstance(result, ImageError):
+            if isinstance(result, SightwordError):
                 complain(result)
                 self.failed.add(path)
             else:

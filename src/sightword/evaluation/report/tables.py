@@ -7,13 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 
 from sightword.evaluation import mistakes
-from sightword.evaluation.figures import Figures
+from sightword.evaluation.figures import HEADINGS, Figures
 from sightword.evaluation.report.markup import note, number, text
 
 _MOST_ROWS = 1000
 _MOST_IN_MATRIX = 20
 _MOST_PAIRS = 15
-_HEADINGS = "boxes", "AP50", "AP", "detection rate", "false-positive rate", "ROC area"
 
 
 def objects(result: Figures, order: Sequence[int]) -> str:
@@ -26,7 +25,7 @@ def objects(result: Figures, order: Sequence[int]) -> str:
     return note(
         f"{shown}. The rates and the ROC area ask only whether the object is reported somewhere in "
         "an image. Count error is the mean per image. A dash is undefined on this data."
-    ) + _table(("object", *_HEADINGS, "count error"), rows)
+    ) + _table(HEADINGS, rows)
 
 
 def confusions(result: Figures) -> str:

@@ -13,10 +13,8 @@ from sightword.errors import SettingError
 from sightword.video.counting.events import CountEvent
 from sightword.video.counting.passage import Crossing, Stay
 from sightword.video.counting.shapes import Line, Zone
-from sightword.video.tracking import PATIENCE, Tracker, check_time
-
-MIN_FRAMES = 3
-"""False alarms seldom last longer than two frames, and a copy is seldom in view for so few."""
+from sightword.video.defaults import MIN_FRAMES, PATIENCE
+from sightword.video.tracking import Tracker, check_time
 
 WEAK = 0.5
 """The share of the threshold from which a detection is worth carrying a copy along with."""

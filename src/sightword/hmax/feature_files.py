@@ -1,36 +1,21 @@
-"""Work through many image files, where one that fails must not stop the rest."""
+"""Write the features of many images as they come, as .npz or .csv."""
 
 import csv
 import os
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
-from typing import IO, Generic, TypeVar
+from typing import IO
 
 import numpy as np
 
-from sightword.errors import ImageError, OutputError, SettingError
+from sightword.errors import OutputError, SettingError
 from sightword.io.atomic import atomic_write
 from sightword.io.text import spreadsheet_text
 
-T = TypeVar("T")
 Rows = Iterable[tuple[Path, np.ndarray]]
-
-
-@dataclass(frozen=True)
-class Attempt(Generic[T]):
-    """A function of one image that returns its error instead of raising it. It can be pickled."""
-
-    function: Callable[[Path], T]
-
-    def __call__(self, path: Path) -> T | ImageError:
-        try:
-            return self.function(path)
-        except ImageError as error:
-            return error
 
 
 def check_feature_name(path: str | os.PathLike[str]) -> str:
