@@ -61,6 +61,7 @@ def test_a_fisheye_lens(tmp_path):
         ("500.5", "500,5", "3 x 3"),
         ("0.08", "0.08, 1", "coefficients, not 6"),
         ("camera_name", "fisheye_model", "fisheye_model must be 0 or 1"),
+        ("  rows", "\trows", r"line 5: found character '\\t'"),
         ("narrow", "[", "not valid YAML"),
     ],
 )

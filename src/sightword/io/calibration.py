@@ -57,8 +57,9 @@ def _from_xml(path: Path) -> dict[str, Any]:
 
 
 def _from_yaml(path: Path, text: str) -> dict[str, Any]:
-    # OpenCV's "%YAML:1.0" is no YAML. JSON is, unless it is indented with tabs.
-    document = parsing.parse_yaml(path, re.sub(r"(?m)^%YAML.*", "", text).expandtabs())
+    if text.lstrip().startswith("{"):  # JSON is YAML too, unless it is indented with tabs
+        text = text.expandtabs()
+    document = parsing.parse_yaml(path, re.sub(r"(?m)^%YAML.*", "", text))  # OpenCV's is not valid
     return document if isinstance(document, dict) else {}
 
 
