@@ -1,4 +1,5 @@
 import json
+import logging
 import shutil
 import signal
 import socket
@@ -14,6 +15,7 @@ from asking import names, png, rename, teach
 import sightword
 from sightword.cli import main
 from sightword.errors import OutputError, SettingError
+from sightword.explaining import contributions
 from sightword.io.atomic import locked
 from sightword.studio import history, store, streams
 from sightword.studio.guard import check_exposure
@@ -72,6 +74,23 @@ def test_reasons_are_about_what_was_found_and_advice_names_no_flag(client, scene
     row = {"name": "book", "views": 1, "advice": "add views; try --preset accurate"}
     monkeypatch.setattr(sightword.Detector, "info", lambda self: {"objects": [row]})
     assert client.get("/api/objects").json()[0]["advice"] == "add views"
+
+
+def test_the_best_match_is_not_said_to_have_a_better_one(client, scene, monkeypatch):
+    def crowded(model, found):
+        return contributions(model, found) | {"holds": np.full(len(found), -9.0)}
+
+    monkeypatch.setattr("sightword.studio.reasons.contributions", crowded)
+    against = client.post("/api/reasons", files=png(scene.image)).json()[0]["reasons_against"]
+    assert against[0] == "Other candidates lie in or around it"
+    assert not any("better match" in reason for reason in against)
+
+
+def test_the_status_says_while_kernels_are_compiled(client, monkeypatch):
+    monkeypatch.setattr("sightword.studio.compiling._listener.heard", -np.inf)
+    assert not client.get("/api/status").json()["compiling"]
+    logging.getLogger("sightword.compiling").info("7 kernels are done.")
+    assert client.get("/api/status").json()["compiling"]
 
 
 @pytest.mark.parametrize("insisting", [False, True])

@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse
 
 import sightword
 from sightword.compute.parallel import thread_count
+from sightword.studio import compiling
 from sightword.studio.guard import Guard
 from sightword.studio.problems import explain_failures
 from sightword.studio.project import Project
@@ -35,6 +36,7 @@ _DESCRIPTION = (
 
 
 def create_app(project: Project, token: str | None = None) -> FastAPI:
+    compiling.listen()
     # A few lasting threads bound how many images are decoded at once, and so the memory.
     readers = ThreadPoolExecutor(min(4, max(2, thread_count())), "studio-reader")
     writer = ThreadPoolExecutor(1, "studio-writer")

@@ -57,8 +57,13 @@ _TOPICS = (
     ),
     _Topic(
         "It stands on its own",
+        "Other candidates lie in or around it",
+        "held holds outfitted part_of",
+    ),
+    _Topic(
+        "Nothing better claims its place",
         "A better match overlaps it, or it resembles a marked false alarm",
-        "held holds outfitted part_of competition",
+        "competition",
     ),
     _Topic("It is as clear as any copy here", "Other copies here are clearer", "peers behind_best"),
 )

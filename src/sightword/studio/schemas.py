@@ -145,6 +145,7 @@ class Status(BaseModel):
     undo: str | None = Field(description="The change that undo would take back.")
     redo: str | None = Field(description="The change that redo would make again.")
     work: Work | None = Field(description="The change in progress.")
+    compiling: bool = Field(description="Kernels are being compiled, as they are on first use.")
     most_bytes: int = Field(description="The largest upload.")
     most_pixels: int = Field(description="The largest image.")
 

@@ -6,7 +6,7 @@ import { $, enable, say } from "./dom.js";
 import { alterDrafts, dropDrafts } from "./drafts.js";
 import { clearNews, complain, tell } from "./notices.js";
 import { fileOf } from "./photos.js";
-import { state, update, watch } from "./state.js";
+import { COMPILING, state, update, watch } from "./state.js";
 import { ask, sync } from "./sync.js";
 
 let queue = Promise.resolve();
@@ -112,8 +112,9 @@ function showProgress() {
   if (!busy) return;
   const waiting = changes.length > 1 ? ` (${changes.length - 1} more waiting)` : "";
   say($("progress-action"), (changes[0]?.doing ?? work.action) + waiting);
-  $("progress-stage").textContent = connection === "ok" ? (work?.stage ?? "") : "Waiting for the studio";
-  if (work?.total) $("progress-bar").value = work.done / work.total;
+  const stage = state.compiling ? COMPILING : (work?.stage ?? "");
+  $("progress-stage").textContent = connection === "ok" ? stage : "Waiting for the studio";
+  if (work?.total && !state.compiling) $("progress-bar").value = work.done / work.total;
   else $("progress-bar").removeAttribute("value");
 }
 

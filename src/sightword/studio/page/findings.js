@@ -6,7 +6,7 @@ import { title } from "./colours.js";
 import { $, button, element, enable, refill, say, sentence } from "./dom.js";
 import { addDraft } from "./drafts.js";
 import { light } from "./overlay.js";
-import { keepsLessons, state, update, watch } from "./state.js";
+import { COMPILING, keepsLessons, state, update, watch } from "./state.js";
 import { reveal } from "./viewport.js";
 
 function select(box) {
@@ -56,6 +56,7 @@ function row(box) {
 function whyEmpty() {
   const { mode, objects, failure, found } = state;
   if (failure) return sentence(`Cannot search: ${failure}`);
+  if (state.compiling && objects.length && !found) return COMPILING;
   if (mode === "teach") return objects.length && !found ? "Looking for what it knows…" : "None yet.";
   if (!objects.length) return "It knows no objects yet. Drag a box around one to teach it.";
   if (!found) return "Looking…";
@@ -93,6 +94,6 @@ export function startFindings() {
   $("sensitivity").oninput = ({ target }) => update({ minScore: (100 - target.value) / 100 });
   $("masks").onchange = ({ target }) => update({ masks: target.checked });
   $("accept-all").onclick = () => accept(offers());
-  watch([...BOX_KEYS, "failure", "objects", "changes"], show);
+  watch([...BOX_KEYS, "failure", "objects", "changes", "compiling"], show);
   watch(["selected"], scrollToSelected);
 }

@@ -4,6 +4,7 @@ export const state = {
   // As the server last told it.
   connection: "ok", // or "down", or "locked" for want of the token
   status: null,
+  compiling: false, // apart from the status, which is new at every poll
   objects: [],
   lessons: [],
   labels: [], // the kept photos, with their boxes
@@ -53,3 +54,5 @@ export const until = (keys, holds) =>
 
 /** A `paper` model cannot take a box back, nor learn from a false alarm. */
 export const keepsLessons = () => state.status?.preset !== "paper";
+
+export const COMPILING = "Compiling for this processor, this once. It takes a minute or so.";

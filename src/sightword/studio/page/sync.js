@@ -14,6 +14,7 @@ async function fetchState(afresh) {
   let news;
   try {
     news = { connection: "ok", status: await get("status") };
+    news.compiling = news.status.compiling;
     if (afresh || !state.status || stamp(news.status) !== stamp(state.status)) {
       [news.objects, news.lessons, news.labels] = await Promise.all(["objects", "lessons", "photos"].map(get));
     }

@@ -9,6 +9,7 @@ from fastapi import File, Form, Header, Query, Response, UploadFile
 from pydantic import ConfigDict, TypeAdapter
 
 from sightword.studio import schemas
+from sightword.studio.compiling import is_compiling
 from sightword.studio.project import Project
 from sightword.studio.uploads import MOST_BYTES, MOST_PIXELS
 
@@ -50,6 +51,7 @@ def status_of(project: Project) -> schemas.Status:
         undo=now.history.present.action if len(now.history.done) > 1 else None,
         redo=now.history.undone[0].action if now.history.undone else None,
         work=project.work,
+        compiling=is_compiling(),
         most_bytes=MOST_BYTES,
         most_pixels=MOST_PIXELS,
     )
