@@ -1,11 +1,13 @@
 """What is kept of a view, and painting one into a scene."""
 
+import cv2
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from planting import GROUND, packet, polygon, view_of
 
 from sightword import boxes
-from sightword.teaching.canvas import Canvas
+from sightword.teaching.canvas import Canvas, Light
 from sightword.teaching.edges import BLUE, NORMAL_X, NORMAL_Y, ON_OUTLINE, RED, edge_points
 from sightword.teaching.lessons import Lessons
 from sightword.teaching.views import View
@@ -45,13 +47,33 @@ def test_a_wire_is_still_there_after_being_kept_as_a_lesson():
 def test_painting(rng):
     ground, rgba = (rng.integers(0, 256, shape, np.uint8) for shape in ((20, 20, 3), (6, 8, 4)))
     canvas = Canvas(ground.copy())
-    canvas.paint(rgba, np.array([3, 5, 11, 11]), np.array([1.2, 1, 0.8, 9, 0.3, -0.2]), 4)
-    y, x = np.indices((6, 8, 1))[:2]
-    shade, opacity = 1 + 0.3 * (x / 8 - 0.5) - 0.2 * (y / 6 - 0.5), rgba[..., 3:] / 255
-    lit, expected = (rgba[..., :3] * (1.2, 1, 0.8) * shade + 9).clip(0, 255), ground.astype(float)
+    mix, field = np.eye(3, 4) + rng.normal(0, 0.2, (3, 4)), rng.normal((1, 0), (0.2, 30), (6, 8, 2))
+    canvas.paint(rgba, np.array([3, 5, 11, 11]), Light(np.float32(mix), np.float32(field)), 4)
+    lit = (rgba[..., :3] @ mix[:, :3].T + mix[:, 3]) * field[..., :1] + field[..., 1:].clip(0)
+    lit, expected, opacity = lit.clip(0, 255), ground.astype(float), rgba[..., 3:] / 255
     expected[5:11, 3:11] += opacity * (lit - ground[5:11, 3:11])
     assert_allclose(canvas.rgb, expected, atol=0.51)
     assert_array_equal(canvas.owners == 4, np.pad(rgba[..., 3] > 127, ((5, 9), (3, 9))))
+
+
+def test_a_crop_from_clutter_is_also_practised_without_its_corners(rng):
+    crop = cv2.resize(rng.integers(0, 120, (8, 8, 3), np.uint8), (90, 90))
+    star = np.zeros((90, 90), np.uint8)
+    cv2.fillPoly(star, [np.array([(45, 0), (58, 32), (89, 45), (58, 58), (45, 89), (0, 45)])], 1)
+    crop[star > 0] = 250, 220, 40
+    whole = View(0, crop, np.full((90, 90), 255, np.uint8), np.float32([0, 0, 90, 90]))
+    first, cut, oval = whole.guesses()
+    assert first is whole
+    assert ((cut.mask > 127) == star).mean() > 0.95
+    assert (oval.mask[0, 0], oval.mask[45, 45]) == (0, 255)
+    assert cut.guesses() == [cut]
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 300), (2, 3), (200, 2)])
+def test_every_guess_at_a_sliver_has_an_outline(shape, rng):
+    box, rgb = np.float32([0, 0, *shape[::-1]]), rng.integers(0, 256, (*shape, 3), np.uint8)
+    for view in View(0, rgb, np.full(shape, 255, np.uint8), box).guesses():
+        assert_allclose(boxes.bounds(view.hull), box)
 
 
 def test_a_cap_at_one_end_of_a_tight_crop_is_no_backdrop():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,6 +16,17 @@ UNSURE = -2
 """Owners of background pixels, and of those that might be an object."""
 
 _LEAST_VISIBLE = 0.3
+
+
+class Light(NamedTuple):
+    """Float32: an affine ``mix`` of the colours, shape (3, 4); and a coarse ``field`` over a patch,
+    of their gain and of the glint that is added where it is positive."""
+
+    mix: np.ndarray
+    field: np.ndarray
+
+
+EVEN = Light(np.eye(3, 4, dtype=np.float32), np.array([[[1, 0]]], np.float32))
 
 
 @dataclass(frozen=True)
@@ -65,14 +77,21 @@ class Canvas:
         self._areas: list[float] = []
         self._painted: list[np.ndarray] = []
 
-    def window(self, points: np.ndarray) -> np.ndarray | None:
+    def window(self, points: np.ndarray, margin: int = 1) -> np.ndarray | None:
         """The whole pixels around points that are on the canvas, if any are."""
-        window = (boxes.bounds(points) + np.array([-1, -1, 2, 2])).clip(0, self.side).astype(int)
+        around = np.array([-margin, -margin, margin + 1, margin + 1])
+        window = (boxes.bounds(points) + around).clip(0, self.side).astype(int)
         return window if boxes.sizes(window).min() > 0 else None
 
-    def paint(self, rgba: np.ndarray, window: np.ndarray, light: np.ndarray, owner: int) -> None:
-        """Blend a patch in. ``light`` is the RGB gains, an offset, and slopes along x and y."""
-        _blend(self.rgb, self.owners, rgba, window[0], window[1], light.astype(np.float32), owner)
+    def paint(self, rgba: np.ndarray, window: np.ndarray, light: Light, owner: int) -> None:
+        field = cv2.resize(light.field, rgba.shape[1::-1])
+        _blend(self.rgb, self.owners, rgba, window[0], window[1], light.mix, field, owner)
+
+    def darken(self, shadow: np.ndarray, window: np.ndarray) -> None:
+        """``shadow`` is uint8, and 255 takes all the light."""
+        x0, y0, x1, y1 = window
+        light = cv2.cvtColor(~shadow, cv2.COLOR_GRAY2RGB)
+        self.rgb[y0:y1, x0:x1] = cv2.multiply(self.rgb[y0:y1, x0:x1], light, scale=1 / 255)
 
     def next_owner(self) -> int:
         return len(self._objects)
@@ -113,7 +132,8 @@ def _blend(
     rgba: np.ndarray,
     left: int,
     top: int,
-    light: np.ndarray,
+    mix: np.ndarray,
+    field: np.ndarray,
     owner: int,
 ) -> None:
     height, width = rgba.shape[:2]
@@ -122,10 +142,11 @@ def _blend(
             if rgba[y, x, 3] == 0:
                 continue
             opacity = np.float32(rgba[y, x, 3]) * np.float32(1 / 255)
-            shade = np.float32(1 + light[4] * (x / width - 0.5) + light[5] * (y / height - 0.5))
+            shade, glint = field[y, x, 0], max(field[y, x, 1], np.float32(0))
+            red, green, blue = rgba[y, x, 0], rgba[y, x, 1], rgba[y, x, 2]
             for k in range(3):
-                lit = np.float32(rgba[y, x, k]) * light[k] * shade + light[3]
-                lit = min(max(lit, np.float32(0)), np.float32(255))
+                lit = mix[k, 0] * red + mix[k, 1] * green + mix[k, 2] * blue + mix[k, 3]
+                lit = min(max(lit * shade + glint, np.float32(0)), np.float32(255))
                 under = np.float32(rgb[top + y, left + x, k])
                 rgb[top + y, left + x, k] = np.uint8(
                     under + opacity * (lit - under) + np.float32(0.5)

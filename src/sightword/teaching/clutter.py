@@ -37,6 +37,15 @@ def draw_clutter(side: int, palette: np.ndarray, rng: np.random.Generator) -> np
     )
 
 
+def draw_plain(side: int, rng: np.random.Generator) -> np.ndarray:
+    """A table or a wall: one dull colour, unevenly lit."""
+    colour = (rng.uniform(0, 255) + rng.normal(0, 20, 3)) * np.exp(rng.normal(0, 0.15, (3, 3, 1)))
+    lit = cv2.resize(colour.clip(0, 255).astype(np.uint8), (side, side))
+    grain, amount = rng.integers(0, 256, (side // 2, side // 2), np.uint8), rng.uniform(0, 0.1)
+    grain = cv2.cvtColor(cv2.resize(grain, (side, side)), cv2.COLOR_GRAY2RGB)
+    return cv2.addWeighted(lit, 1, grain, amount, -128 * amount)
+
+
 def _draw_shape(
     picture: np.ndarray, centre: np.ndarray, radius: float, colour: list, rng: np.random.Generator
 ) -> None:

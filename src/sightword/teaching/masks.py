@@ -46,6 +46,19 @@ def estimate_mask(rgb: np.ndarray, box: np.ndarray, others: np.ndarray) -> np.nd
     return 255 * ((smooth > 127) & inside).astype(np.uint8)
 
 
+def guessed_masks(rgb: np.ndarray) -> list[np.ndarray]:
+    """For a crop from clutter: what differs from its corners, and an oval with a soft rim."""
+    small = resized(rgb, min(1.0, _SIDE / max(rgb.shape)))
+    height, width = small.shape[:2]
+    y, x = np.indices((height, width)) + 0.5
+    radius = np.hypot(2 * x / width - 1, 2 * y / height - 1)
+    rings = [cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD, cv2.GC_BGD]
+    middle = _cut(small, np.array(rings, np.uint8)[np.digitize(radius, (0.25, 0.85, 1.2))])
+    middle = middle if _spans(middle, np.ones_like(middle)) else radius < 1
+    oval = cv2.blur(255 * (radius < 1).view(np.uint8), (width // 6 + 1, height // 6 + 1))
+    return [cv2.resize(mask, rgb.shape[1::-1]) for mask in (255 * middle.view(np.uint8), oval)]
+
+
 def _without_backdrop(rgb: np.ndarray, inside: np.ndarray, loose: bool) -> np.ndarray:
     """Cut away the colour of a corner, if that leaves one piece that a crop could be made around.
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from sightword import boxes
 from sightword.compute.parallel import stream
-from sightword.teaching.canvas import NOBODY, UNSURE, Canvas, Scene, mapped, warped
-from sightword.teaching.clutter import draw_clutter
+from sightword.teaching.canvas import EVEN, NOBODY, UNSURE, Canvas, Light, Scene, mapped, warped
+from sightword.teaching.clutter import draw_clutter, draw_plain
 from sightword.teaching.photos import Photo
 from sightword.teaching.variation import photographed, pick, random_light, random_pose, recoloured
 from sightword.teaching.views import View
@@ -20,7 +20,8 @@ SMALLEST, LARGEST = (24, 104)
 
 _GROUNDS = 16, 48  # the fewest and the most
 _SCENES_PER_GROUND = 12
-_SHELVES, _OTHERS = 0.12, 0.4  # shares of the scenes, and of the objects in them
+_WITH_PHOTO, _PLAIN, _SHELVES = 0.8, 0.3, 0.12  # shares of the scenes
+_OTHERS, _CASTING = 0.4, 0.5  # shares of the objects in them: out of focus, and with a shadow
 
 
 class Composer:
@@ -39,8 +40,8 @@ class Composer:
     ) -> None:
         self._photos, self._seed, self._colour = photos, seed, colour
         self._views: dict[int, list[View]] = {}
-        for view in views:
-            self._views.setdefault(view.number, []).append(view)
+        for guesses in stream(View.guesses, views):
+            self._views.setdefault(guesses[0].number, []).extend(guesses)
         self._focus_on(focus)
         self._places: dict[int, list[tuple[Photo, np.ndarray]]] = {}
         for photo in photos:
@@ -72,7 +73,7 @@ class Composer:
         the objects as a camera could: not mirrored, hidden or at the limits of size."""
         rng = np.random.default_rng([self._seed, index, calibration])
         canvas = Canvas(self._ground(rng))
-        if self._photos and rng.random() < 0.8:
+        if self._photos and rng.random() < _WITH_PHOTO:
             self._lay_photo(canvas, rng, calibration)
         for _ in range(0 if calibration else rng.integers(3 + 1)):
             self._paste_decoy(canvas, rng)
@@ -90,6 +91,8 @@ class Composer:
         self._focus, self._others = list(focus), sorted(set(self._views) - set(focus))
 
     def _ground(self, rng: np.random.Generator) -> np.ndarray:
+        if rng.random() < _PLAIN:
+            return draw_plain(SIDE, rng)
         ground = pick(self.grounds, rng)
         if rng.random() < 0.5:
             ground = cv2.transpose(ground)
@@ -113,7 +116,7 @@ class Composer:
         matrix = random_pose(centre, target, scale, 4 * SIDE, rng, gentle)
         whole = np.array([0, 0, SIDE, SIDE])
         rgba = warped(self._layers[id(photo)], matrix, scale, whole)
-        canvas.paint(rgba, whole, np.array([1, 1, 1, 0, 0, 0]), NOBODY)
+        canvas.paint(rgba, whole, EVEN, NOBODY)
         for box in [*photo.ignore, *photo.boxes]:
             outline = mapped(boxes.corners(box), matrix).clip(-1e4, 1e4)
             cv2.fillConvexPoly(canvas.owners, outline.astype(np.int32), UNSURE)
@@ -135,7 +138,10 @@ class Composer:
         size = (
             _size(rng, gentle) if gentle or rng.random() > 0.03 else LARGEST * rng.uniform(1.5, 3)
         )
-        _paste(canvas, view, *_placed(view, size, canvas, rng, gentle), random_light(rng))
+        matrix, scale = _placed(view, size, canvas, rng, gentle)
+        if rng.random() < _CASTING:
+            _cast_shadow(canvas, view, matrix, scale, rng)
+        _paste(canvas, view, matrix, scale, random_light(rng, None if gentle else view.colour))
 
     def _paste_shelf(self, canvas: Canvas, rng: np.random.Generator) -> None:
         """Rows of touching copies, whose seams are all that tells them apart."""
@@ -178,11 +184,21 @@ class Composer:
             canvas.paint(rgba, window, random_light(rng), NOBODY)
 
 
-def _paste(canvas: Canvas, view: View, matrix: np.ndarray, scale: float, light: np.ndarray) -> None:
+def _paste(canvas: Canvas, view: View, matrix: np.ndarray, scale: float, light: Light) -> None:
     hull = mapped(view.hull, matrix)
     if (window := canvas.window(hull)) is not None:
         canvas.paint(warped(view.layers, matrix, scale, window), window, light, canvas.next_owner())
         canvas.record(view.number, hull, window)
+
+
+def _cast_shadow(
+    canvas: Canvas, view: View, matrix: np.ndarray, scale: float, rng: np.random.Generator
+) -> None:
+    side, shift = scale * boxes.sides(view.box), np.eye(3)
+    shift[:2, 2], blur = rng.normal(0, 0.08 * side, 2), 1 + int(side * rng.uniform(0.02, 0.15))
+    if (window := canvas.window(mapped(view.hull, shift @ matrix), blur)) is not None:
+        shadow = cv2.blur(warped(view.layers, shift @ matrix, scale, window)[..., 3], (blur, blur))
+        canvas.darken(cv2.convertScaleAbs(shadow, alpha=rng.uniform(0.2, 0.7)), window)
 
 
 def _opaque(rgb: np.ndarray) -> np.ndarray:

@@ -6,9 +6,13 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
+from sightword.teaching.canvas import Light
+
 T = TypeVar("T")
 
-_SHADOWED, _GREY, _SHAKEN, _GRAINY = 0.12, 0.06, 0.06, 0.12  # shares of the scenes
+_SHADOWED, _GREY, _SHAKEN, _GRAINY = 0.12, 0.12, 0.06, 0.12  # shares of the scenes
+_REFINISHED, _GLINTING = 0.6, 0.25  # shares of the objects, and of those
+_ACROSS = np.moveaxis(np.indices((4, 4)), 0, -1) / 4 - 0.375
 _LUMA = np.array([0.3, 0.59, 0.11])
 
 
@@ -40,9 +44,20 @@ def random_pose(
     return move @ lean @ linear
 
 
-def random_light(rng: np.random.Generator) -> np.ndarray:
-    gains = np.exp(rng.normal(0, 0.16) + rng.normal(0, 0.04, 3))
-    return np.array([*gains, rng.normal(0, 10), *rng.normal(0, 0.25, 2)])
+def random_light(rng: np.random.Generator, colour: np.ndarray | None = None) -> Light:
+    """Exposure, tint and shading. Given a thing's mean ``colour``, also more or less gloss."""
+    mix, field = np.eye(3, 4), np.zeros((4, 4, 2), np.float32)
+    field[..., 0] = 1 + _ACROSS @ rng.normal(0, 0.25, 2)
+    if colour is not None and rng.random() < _REFINISHED:
+        contrast, saturation, exposure = np.exp(rng.normal(0, (0.3, 0.2, 0.2)))
+        mix = np.column_stack([contrast * np.eye(3), (1 - contrast) * colour])
+        mix = exposure * (saturation * np.eye(3) + (1 - saturation) / 3) @ mix
+        field[..., 0] *= np.exp(rng.normal(0, rng.uniform(0, 0.2), (4, 4)))
+        if rng.random() < _GLINTING:
+            field[..., 1] = rng.normal(-0.7, 1, (4, 4)) * rng.uniform(30, 150)
+    mix *= np.exp(rng.normal(0, 0.16) + rng.normal(0, 0.04, (3, 1)))
+    mix[:, 3] += rng.normal(0, 10)
+    return Light(mix.astype(np.float32), field)
 
 
 def recoloured(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -10,10 +10,11 @@ import numpy as np
 
 from sightword import boxes
 from sightword.features.frame import resized
-from sightword.teaching.masks import estimate_mask
+from sightword.teaching.masks import estimate_mask, guessed_masks
 
 MOST_SIDE = 224  # the root of a view's area, in pixels
 _MARGIN = 0.2
+_WHOLE = 0.97
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +68,13 @@ class View:
             rgb = rgb * (resized(alpha[y0:y1, x0:x1], scale) > 0)[..., None]
         return cls(number, rgb, mask if (mask > 127).any() else within, box)
 
+    def guesses(self) -> list[View]:
+        """Itself. A crop that shows no backdrop may be all object or not, so it is also cut in other
+        ways: otherwise its frame would be learned as its outline."""
+        if self.area < _WHOLE * self.mask.size:
+            return [self]
+        return [self, *(replace(self, mask=np.minimum(mask, self.mask)) for mask in guessed_masks(self.rgb))]
+
     @cached_property
     def hull(self) -> np.ndarray:
         """The object's convex outline, stretched to touch its box: float32, shape (n, 2)."""
@@ -87,6 +95,10 @@ class View:
     @property
     def area(self) -> int:
         return cv2.countNonZero((self.mask > 127).view(np.uint8))
+
+    @cached_property
+    def colour(self) -> np.ndarray:
+        return np.array(cv2.mean(self.rgb, self.mask)[:3])
 
     @property
     def print_share(self) -> float:
