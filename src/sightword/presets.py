@@ -31,7 +31,8 @@ _FEW_SHOT = Preset(
     measures=(
         *("votes", "box head", "edges"),
         *("copies", "look-alikes"),  # these add rows, and edges move boxes, so both are asked again
-        *("votes", "box head", "inheritance", "verification", "size", "rivals", "rejections"),
+        *("votes", "box head", "inheritance", "verification", "palette", "size"),
+        *("rivals", "rejections"),
     ),
     scorer="fitted",
     rivalry=True,

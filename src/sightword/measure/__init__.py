@@ -7,6 +7,7 @@ from sightword.measure.box_head import measure_box_head
 from sightword.measure.edges import measure_edges
 from sightword.measure.follow_up import add_copies, add_look_alikes
 from sightword.measure.inheritance import measure_inheritance
+from sightword.measure.palette import measure_palette
 from sightword.measure.rejections import measure_rejections
 from sightword.measure.rivals import measure_rivals
 from sightword.measure.search import Search
@@ -22,6 +23,7 @@ MEASURES: dict[str, Callable[[Hypotheses, Search], Hypotheses]] = {
     "copies": add_copies,
     "inheritance": measure_inheritance,
     "verification": measure_verification,
+    "palette": measure_palette,
     "size": measure_size,
     "rivals": measure_rivals,
     "rejections": measure_rejections,

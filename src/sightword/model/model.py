@@ -25,6 +25,7 @@ from sightword.propose.region.voter import RegionVoter
 from sightword.settings import FewShotSettings, HoughSettings, Settings
 from sightword.teaching.exemplars import Exemplars
 from sightword.teaching.lessons import Lessons
+from sightword.teaching.palettes import Palettes
 from sightword.teaching.views import View
 
 _FAIRLY_RIGID = 0.65  # what a single view is taken to be
@@ -155,6 +156,18 @@ class Model:
         """For each object, the rows of its rejections; then -1s."""
         rows = np.flatnonzero(self.lessons.rejected)
         return _padded(_by_object(rows, self.lessons.objects[rows], len(self.names)))
+
+    @cached_property
+    def palettes(self) -> Palettes:
+        return self._palettes(colour=True)
+
+    @cached_property
+    def grey_palettes(self) -> Palettes:
+        return self._palettes(colour=False)
+
+    def _palettes(self, *, colour: bool) -> Palettes:
+        rows = ~self.lessons.rejected
+        return Palettes.of(self.lessons.objects[rows], self.exemplars.templates[rows], colour=colour)
 
     @cached_property
     def taught_sizes(self) -> TaughtSizes:

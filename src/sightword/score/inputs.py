@@ -51,6 +51,10 @@ INPUTS: dict[str, Input] = {
     "portrait": Input(AGAINST),
     "contradicted": Input(AGAINST, 0),
     "colour_lost": Input(FOR),
+    # palette
+    "palette": Input(FOR),
+    "palette_behind": Input(AGAINST, 0, 2),
+    "texture": Input(FOR),
     # size
     "region_cover": Input(FOR, 0, 1.2, floor=0.05),
     "side": Input(FOR, 4, 6.3),

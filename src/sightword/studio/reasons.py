@@ -40,12 +40,12 @@ _TOPICS = (
     _Topic(
         "Its pattern matches",
         "Its pattern differs in places",
-        "correlation agreeing likeness residual worst_block other_print contradicted",
+        "correlation agreeing likeness residual worst_block other_print contradicted texture",
     ),
     _Topic(
         "Its colours match",
         "Its colours or light differ",
-        "edge_colours colour_gap hue_gap exposure",
+        "edge_colours colour_gap hue_gap exposure palette",
     ),
     _Topic("Its size is as taught", "Its size is unusual", "side size_gap size_surprise"),
     _Topic("It is all in the picture", "The picture's edge cuts it", "inside"),
@@ -53,7 +53,7 @@ _TOPICS = (
         "No other object fits as well",
         "Another object fits about as well",
         "box_head_lead region_behind pose_behind edges_behind print_behind pixels_behind "
-        "mark_behind hue_behind size_behind",
+        "mark_behind hue_behind size_behind palette_behind",
     ),
     _Topic(
         "It stands on its own",
