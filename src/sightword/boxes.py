@@ -14,7 +14,7 @@ def sizes(boxes: np.ndarray) -> np.ndarray:
 
 
 def areas(boxes: np.ndarray) -> np.ndarray:
-    return sizes(boxes).prod(-1)
+    return (boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1])
 
 
 def around(centre: np.ndarray, size: np.ndarray) -> np.ndarray:
@@ -23,7 +23,7 @@ def around(centre: np.ndarray, size: np.ndarray) -> np.ndarray:
 
 def clipped(boxes: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """Cut boxes to an image of this (width, height)."""
-    return np.clip(boxes, 0, np.array(size * 2, boxes.dtype))
+    return np.minimum(np.maximum(boxes, 0), np.array(size * 2, boxes.dtype))
 
 
 def contain(boxes: np.ndarray, points: np.ndarray) -> np.ndarray:

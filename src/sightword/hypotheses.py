@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -71,9 +71,16 @@ class Hypotheses(Table):
         return cls(*fields)
 
     def __getitem__(self, rows: Any) -> Self:
-        evidence = {name: column[rows] for name, column in self.evidence.items()}
-        fields: list[Any] = [*(column[rows] for column in self._arrays()), evidence]
+        every = np.arange(len(self.objects))
+        chosen = every[rows]  # a mask is slow to apply so many times
+        if len(chosen) == len(every) and (chosen == every).all():
+            return self
+        evidence = {name: column[chosen] for name, column in self.evidence.items()}
+        fields: list[Any] = [*(column.take(chosen, 0) for column in self._arrays()), evidence]
         return type(self)(*fields)
+
+    def __len__(self) -> int:
+        return len(self.objects)
 
     def _arrays(self) -> list[Any]:
         return [self.objects, self.boxes, self.views, self.poses, self.explained, self.log_odds]
@@ -85,7 +92,8 @@ class Hypotheses(Table):
 
     def with_evidence(self, **columns: np.ndarray) -> Self:
         more = {name: np.ascontiguousarray(values, np.float32) for name, values in columns.items()}
-        return replace(self, evidence={**self.evidence, **more})
+        fields: list[Any] = [*self._arrays(), {**self.evidence, **more}]
+        return type(self)(*fields)
 
     @property
     def scores(self) -> np.ndarray:

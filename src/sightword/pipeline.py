@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from sightword import boxes
-from sightword.compute.parallel import each
+from sightword.compute.parallel import both, each
 from sightword.compute.stopwatch import stage
 from sightword.features.light import light_of
 from sightword.features.packed import Packed
@@ -29,8 +30,11 @@ class Job:
     def __init__(self, model: Model, rgb: np.ndarray, tiles: list[Tile], *, colour: bool) -> None:
         self.model, self.rgb, self.tiles, self.colour = model, rgb, tiles, colour
         self.size = rgb.shape[1], rgb.shape[0]
+
+    @cached_property
+    def pixels(self) -> Packed:
         with stage("pyramid"):
-            self.pixels = Packed.of(rgb if model.preset.measures else rgb[:1, :1])
+            return Packed.of(self.rgb if self.model.preset.measures else self.rgb[:1, :1])
 
     @classmethod
     def planned(cls, model: Model, rgb: np.ndarray, resolution: int | None = None) -> list[Job]:
@@ -53,17 +57,20 @@ class Job:
 
     def measured(self, min_score: float = 0.0) -> Hypotheses:
         """Every hypothesis, with its evidence."""
+        if len(self.tiles) > 1:
+            _ = self.pixels  # once, before the tiles race for it
         parts = each(lambda tile: self._measured(tile, min_score), self.tiles)
         return measure_peers(Hypotheses.joined(parts))
 
     def _measured(self, tile: Tile, min_score: float) -> Hypotheses:
         model, window = self.model, Window(self.rgb, tile)
-        proposed = each(
-            lambda name: model.proposers[name].propose(window, model.exemplars, min_score),
-            model.preset.proposers,
+        proposers = [model.proposers[name] for name in model.preset.proposers]
+        proposed, pixels = both(
+            lambda: each(lambda one: one.propose(window, model.exemplars, min_score), proposers),
+            lambda: self.pixels,
         )
         found = window.to_input(Hypotheses.joined(proposed))
-        search = Search(model, window, self.pixels, self.colour)
+        search = Search(model, window, pixels, self.colour)
         for name in model.preset.measures:
             if not len(found):
                 return Hypotheses.none()

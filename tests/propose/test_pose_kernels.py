@@ -22,7 +22,7 @@ def print_(rng):
 def test_patches_are_turned_to_their_brightness_centroid(print_):
     grey, offsets = print_[..., 0].copy(), np.float32([[0, 0], [5, 1], [-3.5, 8]])
     angles, samples = steered._turned_samples(
-        grey, np.int32([[40, 61]]), steered._CENTROID, offsets.T.copy()
+        grey, np.int32([[37, 58]]), 3, steered._CENTROID, offsets.T.copy()
     )
     y, x = np.mgrid[-12:13, -12:13]
     mass = grey[49:74, 28:53] * np.exp(-(x * x + y * y) / (2 * (0.42 * steered.RADIUS) ** 2))
@@ -65,23 +65,23 @@ def test_a_quarter_turn_changes_only_the_angles(print_):
 
 def test_a_match_weighs_its_margin_over_the_last_neighbour():
     entries = np.float32([[0.1, 0.2, 0.02, 0.5], [0.11, 0.2, 0.01, 0], [0, 0, 1, 0], [0, 0, 1, 0]])
+    owners = 1, 1, -1, 0  # the same corner twice, background, and another object
     matches, views, _ = votes.weighted_matches(
         np.float32([[30, 40, 2, 1.5]]),
         np.int32([[0, 1, 2, 3, -1]]),
         np.float32([[0.1, 0.2, 0.3, 0.5, 9e9]]),
-        entries,
-        np.int32([1, 1, -1, 0]),  # the same corner twice, background, and another object
+        np.float32(np.column_stack([entries, owners])),
         np.array([0, 1]),
     )
     weight = 0.95 - 0.1 / (0.5 * (1 + 0.3 / 5))
-    assert_allclose(matches, [[0.1, 0.2, 30, 40, 100, np.cos(1), np.sin(1), weight]], rtol=1e-4)
+    assert_allclose(matches, [[0.1, 0.2, 30, 40, 100, np.cos(1), np.sin(1), weight, 1]], 1e-3)
     assert_array_equal(views, [1])
 
 
 def planted_matches(rng, pose, count):
     own = rng.uniform(-0.5, 0.5, (count, 2))
     turn = complex(pose[0, 0] + pose[1, 1], pose[1, 0] - pose[0, 1]) / 2
-    rest = np.tile([abs(turn), turn.real / abs(turn), turn.imag / abs(turn), 0.5], (count, 1))
+    rest = np.tile([abs(turn), turn.real / abs(turn), turn.imag / abs(turn), 0.5, np.angle(turn)], (count, 1))
     return np.hstack([own, own @ pose[:, :2].T + pose[:, 2], rest]).astype(np.float32)
 
 

@@ -7,7 +7,9 @@ from scipy.special import expit, huber
 
 from sightword import boxes
 from sightword.compute.products import multiply
-from sightword.features.maps import Scales
+from sightword.features.maps import Maps, Scales, cell_scales
+from sightword.features.pyramid import Pyramid
+from sightword.features.shape_map import ShapeMap
 from sightword.progress import silent
 from sightword.propose.region import trainer, votes
 from sightword.propose.region.network import Network, Reader
@@ -135,8 +137,24 @@ def test_clusters(rng):
     assert_allclose(np.column_stack(votes._clusters(groups, xyxy, weights)), expected, atol=1e-3)
 
 
-def test_boxes_survive_being_named(rng):
-    xyxy, points = random_boxes(rng, 20), rng.uniform(0, 90, (20, 2))
-    assert_allclose(votes.named_boxes(points, votes.box_numbers(points, xyxy)), xyxy, atol=1e-3)
+def test_cast_votes_agree_with_the_network_in_floats(rng):
+    types = [ShapeMap()]
+    maps, scales = Maps(Pyramid(rng.integers(0, 256, (70, 90, 3), np.uint8)), types, 2), cell_scales(types)
+    hidden, presence = floats(rng, 1 + len(scales.steps), 20) / 4, floats(rng, 21, 3)
+    network = Network(hidden, presence, floats(rng, 3, 4, 21) / 20)
+    cast = votes.cast_votes(Reader(network, scales), maps, 2)
+    for level in range(2):
+        own = cast[cast.zooms == 1 << level]
+        points = own.points / np.float32(1 << level)
+        cells = np.insert(scales.floats(maps.cells(level, points)), 0, 1, 1)
+        units = np.insert((cells @ hidden).clip(0), 0, 1, 1)
+        numbers = np.einsum("nsw,nw->ns", network.placement[own.objects], units)
+        assert len(own) > 5
+        assert_allclose(own.weights, expit((units * presence.T[own.objects]).sum(1)), atol=0.01)
+        assert_allclose(votes.box_numbers(points, own.boxes / (1 << level)), numbers, atol=0.01)
+
+
+def test_boxes_survive_being_corrected(rng):
+    xyxy = random_boxes(rng, 20)
     near = xyxy + rng.uniform(-4, 4, xyxy.shape)
     assert_allclose(corrected(near, corrections(near, xyxy)), xyxy, atol=1e-3)

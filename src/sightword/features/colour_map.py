@@ -1,8 +1,8 @@
 """Colour everywhere: how much of each hue, whatever the brightness."""
 
-import cv2
 import numpy as np
 
+from sightword.compute.copying import padded
 from sightword.compute.jit import kernel
 from sightword.features import pooling
 from sightword.features.pooling import pool_row, store_roots
@@ -24,15 +24,13 @@ class ColourMap:
     box_side = 40
 
     def compute(self, pyramid: Pyramid, level: int) -> np.ndarray:
-        half = pyramid.rgb[level + 1]
-        height, width = half.shape[:2]
-        padded = cv2.copyMakeBorder(half, 1, 2 + height % 2, 1, 2 + width % 2, cv2.BORDER_REPLICATE)
-        return _colours(padded, _AXES)
+        return _colours(pyramid.rgb[level + 1], _AXES)
 
 
 @kernel
-def _colours(rgb: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    height, width = rgb.shape[:2]
+def _colours(half: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    height, width = len(half) + 3 + len(half) % 2, half.shape[1] + 3 + half.shape[1] % 2
+    rgb = padded(half, 1, np.empty((height, width, 3), np.uint8))
     out = np.empty((height // 2 - 1, width // 2 - 1, _CHANNELS), np.int16)
     opponent, recent = (
         np.empty((2, 2, width), np.float32),

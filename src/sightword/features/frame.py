@@ -43,7 +43,7 @@ class Frame:
         return cls(image, scale * min(1.0, resolution / max(image.shape[:2])))
 
     def boxes_from_input(self, boxes: np.ndarray) -> np.ndarray:
-        return (boxes * np.tile(self.zoom, 2)).astype(np.float32)
+        return (boxes * self.zoom[[0, 1, 0, 1]]).astype(np.float32)
 
     def boxes_to_input(self, boxes: np.ndarray) -> np.ndarray:
-        return (boxes / np.tile(self.zoom, 2)).astype(np.float32)
+        return (boxes / self.zoom[[0, 1, 0, 1]]).astype(np.float32)

@@ -92,13 +92,21 @@ class Maps:
 
     def cells(self, level: int, points: np.ndarray) -> np.ndarray:
         """Describe float32 (x, y) points, given in that level's pixels; see `cell_scales`."""
-        return _read_taps(self._values, self._layout[level:], points, *_taps(self.types))
+        return read_taps(points, *self.source(level))
+
+    def source(self, level: int) -> tuple[np.ndarray, ...]:
+        """What `read_taps` needs for the cells of a level."""
+        return self._values, self._layout[level:], *_taps(self.types)
 
     def boxes(self, xyxy: np.ndarray) -> np.ndarray:
         """Describe boxes, given in pixels of level 0, whatever their size; see `box_scales`."""
-        ways = np.array([(kind.stride, kind.grid, kind.box_side) for kind in self.types])
         xyxy = np.ascontiguousarray(xyxy, np.float32)
-        return _read_boxes(self._values, self._layout[: self.levels], xyxy, ways)
+        return _read_boxes(self._values, self._layout[: self.levels], xyxy, _ways(self.types))
+
+
+@lru_cache(8)
+def _ways(types: tuple[MapType, ...]) -> np.ndarray:
+    return np.array([(kind.stride, kind.grid, kind.box_side) for kind in types])
 
 
 @lru_cache(8)
@@ -116,8 +124,8 @@ def _taps(types: tuple[MapType, ...]) -> tuple[np.ndarray, np.ndarray]:
 
 
 @kernel
-def _read_taps(
-    values: np.ndarray, layout: np.ndarray, points: np.ndarray, maps: np.ndarray, taps: np.ndarray
+def read_taps(
+    points: np.ndarray, values: np.ndarray, layout: np.ndarray, maps: np.ndarray, taps: np.ndarray
 ) -> np.ndarray:
     width = WIDTH
     for tap in range(len(taps)):

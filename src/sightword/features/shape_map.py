@@ -2,9 +2,9 @@
 
 from functools import cache
 
-import cv2
 import numpy as np
 
+from sightword.compute.copying import padded
 from sightword.compute.jit import kernel
 from sightword.compute.short_products import whole_lanes
 from sightword.compute.short_simd import (
@@ -54,15 +54,15 @@ class ShapeMap:
     def compute(self, pyramid: Pyramid, level: int) -> np.ndarray:
         grey = pyramid.grey[level]
         rows, columns = (-(-side // 4) for side in grey.shape)
-        below, right = 4 * rows + 4 - len(grey), 2 * whole_lanes(2 * columns + 2) - grey.shape[1]
-        padded = cv2.copyMakeBorder(grey, 4, below, 4, right, cv2.BORDER_REPLICATE)
-        return _shapes(padded, _filters(), rows, columns)
+        return _shapes(grey, _filters(), rows, columns, whole_lanes(2 * columns + 2))
 
 
 @kernel
-def _shapes(padded: np.ndarray, filters: np.ndarray, rows: int, columns: int) -> np.ndarray:
-    out, pixels = np.empty((rows, columns, _CHANNELS), np.int16), padded.astype(np.int16)
-    recent = np.empty((4, _CHANNELS, padded.shape[1] // 2 - 2), np.float32)
+def _shapes(grey: np.ndarray, filters: np.ndarray, rows: int, columns: int, lanes: int) -> np.ndarray:
+    out = np.empty((rows, columns, _CHANNELS), np.int16)
+    pixels = np.empty((4 * rows + 8, 2 * lanes + 4), np.int16)
+    padded(grey.reshape((*grey.shape, 1)), 4, pixels.reshape((*pixels.shape, 1)))
+    recent = np.empty((4, _CHANNELS, lanes), np.float32)
     planes, gain = np.empty((_CHANNELS, columns), np.float32), np.empty(columns, np.float32)
     for y in range(rows):
         for fine in range(2 * y + 2 if y else 0, 2 * y + 4):

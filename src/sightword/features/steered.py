@@ -6,8 +6,9 @@ from functools import cache
 import cv2
 import numpy as np
 
+from sightword.compute.copying import padded
 from sightword.compute.jit import kernel
-from sightword.compute.short_products import ShortLinear
+from sightword.compute.short_products import ShortLinear, map_rows
 from sightword.compute.short_simd import two_bytes
 from sightword.compute.simd import load, multiply_add, repeat, total
 from sightword.compute.vectors import WIDTH
@@ -23,6 +24,8 @@ _PLACES = np.vstack([[0, 0], ring(4.4, 8)])
 _N_JETS = _DIRECTIONS * (len(_PLACES) + 1)
 _SPOTS = np.vstack([[0, 0], ring(2.6, 6), ring(5.6, 11)])
 _N_COLOURS = 6
+_SPOT_WEIGHT, _COLOUR_WEIGHT, _COLOUR_REACH = np.array([0.45, 0.18, 0.45 * RADIUS], np.float32)
+_NO_COLOURS = np.zeros((0, 0, 3), np.uint8)
 _SHADES = 64  # of a sample, in each grey level
 DIMENSIONS = _N_JETS + len(_SPOTS) + _N_COLOURS
 
@@ -70,22 +73,41 @@ def steered_patches(
     ``colours`` is the same level in RGB, at any lower resolution; None leaves colour out.
     """
     smooth = cv2.GaussianBlur(grey, (5, 5), 0.9)
-    points = spread_corners(smooth, spacing, 1.0)
-    padded = cv2.copyMakeBorder(smooth, _MARGIN, _MARGIN, _MARGIN, _MARGIN, cv2.BORDER_REPLICATE)
-    angles, samples = _turned_samples(padded, points + _MARGIN, _CENTROID, _OFFSETS)
-    descriptors = _normalised(_filters()(samples), np.float32(0.45))
-    centres = points + np.float32(0.5)
-    if colours is not None:
-        ratio = np.float32(len(colours) / len(grey))
-        reach, weight = ratio * np.float32(0.45 * RADIUS), np.float32(0.18)
-        _add_colours(colours, centres * ratio, angles, reach, weight, descriptors)
-    frames = np.column_stack([centres * zoom, np.full(len(points), zoom), angles])
-    return Patches(frames.astype(np.float32), descriptors)
+    tables, rgb = (_CENTROID, _OFFSETS, _filters()), _NO_COLOURS if colours is None else colours
+    return Patches(*_described(smooth, rgb, spread_corners(smooth, spacing, 1.0), zoom, *tables))
+
+
+@kernel
+def _described(
+    grey: np.ndarray,
+    rgb: np.ndarray,
+    points: np.ndarray,
+    zoom: float,
+    centroid: np.ndarray,
+    offsets: np.ndarray,
+    filters: ShortLinear,
+) -> tuple[np.ndarray, np.ndarray]:
+    """One kernel, since each call would wait for the other threads' Python."""
+    (height, width), count = grey.shape, len(points)
+    wider = np.empty((height + 2 * _MARGIN, width + 2 * _MARGIN), np.uint8)
+    padded(grey.reshape((height, width, 1)), _MARGIN, wider.reshape((*wider.shape, 1)))
+    angles, samples = _turned_samples(wider, points, _MARGIN, centroid, offsets)
+    responses = np.empty((count, len(filters.bias)), np.float32)
+    map_rows(filters, samples.reshape(-1), (samples.shape[1], 2), count, responses.reshape(-1))
+    descriptors, frames = _normalised(responses, _SPOT_WEIGHT), np.empty((count, 4), np.float32)
+    centres, ratio = np.empty((count, 2), np.float32), np.float32(len(rgb) / height)
+    for i in range(count):
+        x, y = points[i, 0] + 0.5, points[i, 1] + 0.5
+        frames[i, 0], frames[i, 1], frames[i, 2], frames[i, 3] = x * zoom, y * zoom, zoom, angles[i]
+        centres[i, 0], centres[i, 1] = x * ratio, y * ratio
+    if len(rgb):
+        _add_colours(rgb, centres, angles, ratio * _COLOUR_REACH, _COLOUR_WEIGHT, descriptors)
+    return frames, descriptors
 
 
 @kernel
 def _turned_samples(
-    grey: np.ndarray, points: np.ndarray, centroid: np.ndarray, offsets: np.ndarray
+    grey: np.ndarray, points: np.ndarray, margin: int, centroid: np.ndarray, offsets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Turn each patch so that its brightness centroid lies along +x, and sample it."""
     flat, stride, xs, ys = grey.reshape(-1), np.uint32(grey.shape[1]), offsets[0], offsets[1]
@@ -93,7 +115,7 @@ def _turned_samples(
     at, us, vs = np.empty(len(xs), np.uint32), np.empty_like(xs), np.empty_like(xs)
     near = np.empty(len(xs), np.uint32)  # the four pixels around a sample
     for i in range(len(points)):
-        x, y = points[i, 0], points[i, 1]
+        x, y = points[i, 0] + margin, points[i, 1] + margin
         angles[i] = _direction(flat, (y - _REACH) * stride + x - _REACH, stride, centroid)
         cos, sin, centre = np.cos(angles[i]), np.sin(angles[i]), np.float32(grey[y, x])
         for k in range(len(xs)):

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from sightword import boxes
+from sightword.boxes import pair_iou
+from sightword.compute.jit import kernel
 from sightword.compute.parallel import each, shares
 from sightword.features.packed import Packed
 from sightword.hypotheses import Hypotheses
@@ -29,28 +31,42 @@ def measure_edges(found: Hypotheses, search: Search) -> Hypotheses:
     found, posed, promise = found[kept], posed[kept], promise[kept]
     choices = model.aligned_views[found.objects]
     found = aligned(found, search.pixels, model.exemplars, choices, np.flatnonzero(posed))
-    # The search for a turn is dear, and a region adds little to an exact fit at its place.
-    rows = np.flatnonzero(~posed & (promise > _WORTH_ALIGNING))
-    fitted = found[found.evidence["match"] > _SETTLED]
-    settled = boxes.iou(found.boxes[rows], fitted.boxes) > 0.5
-    rows = rows[~(settled & (found.objects[rows, None] == fitted.objects)).any(1)]
-    outvoted = promise > promise[rows, None] + _HOPELESS
-    rows = rows[~(outvoted & (boxes.iou(found.boxes[rows], found.boxes) > 0.4)).any(1)]
+    columns = found.objects, posed, promise, found.evidence["match"]
+    rows = _worth_a_search(found.boxes, boxes.neighbours(found.boxes), *columns)
     return placed(aligned(found, search.pixels, model.exemplars, choices, rows), search)
 
 
+@kernel
+def _worth_a_search(
+    xyxy: np.ndarray,
+    near: tuple,
+    objects: np.ndarray,
+    posed: np.ndarray,
+    promise: np.ndarray,
+    match: np.ndarray,
+) -> np.ndarray:
+    """The search for a turn is dear, and a region adds little to an exact fit at its place."""
+    (starts, others), rows, count = near, np.empty(len(xyxy), np.int64), 0
+    for i in range(len(xyxy)):
+        worth = not posed[i] and promise[i] > _WORTH_ALIGNING
+        for j in others[starts[i] : starts[i + 1]]:
+            overlap = pair_iou(xyxy[i], xyxy[j])
+            worth &= not (overlap > 0.5 and objects[i] == objects[j] and match[j] > _SETTLED)
+            worth &= not (overlap > 0.4 and promise[j] > promise[i] + _HOPELESS)
+        rows[count] = i
+        count += worth
+    return rows[:count]
+
+
 def placed(found: Hypotheses, search: Search) -> Hypotheses:
-    """Move each box towards its pose's, as far as that is trusted."""
-    rows = np.flatnonzero(found.views >= 0)
+    """Move each box towards its pose's, as far as that says better than the votes where its object
+    is. The box head has not seen it there."""
+    trust = np.minimum((found.column("edges") - _ROUGH) / (EXACT - _ROUGH), 1)
+    rows = np.flatnonzero(trust > 0)
     posed = search.model.exemplars.boxes(found.views[rows], found.poses[rows])
     posed, xyxy = boxes.clipped(posed, tuple(search.pixels.levels[0, 1:])), found.boxes.copy()
-    xyxy[rows] += trust(found)[rows, None] * (posed - xyxy[rows])
-    return replace(found, boxes=xyxy)
-
-
-def trust(found: Hypotheses) -> np.ndarray:
-    """From 0 to 1: how far a pose says better than the votes where its object is."""
-    return ((found.column("edges") - _ROUGH) / (EXACT - _ROUGH)).clip(0, 1)
+    xyxy[rows] += trust[rows, None] * (posed - xyxy[rows])
+    return replace(found, boxes=xyxy).with_evidence(box_head=found.column("box_head") * (trust <= 0))
 
 
 def aligned(

@@ -22,7 +22,8 @@ _SAME_PLACE = 0.65
 def measure_rejections(found: Hypotheses, search: Search) -> Hypotheses:
     """Adds ``rejected``, 1 or 0, if the model has any rejections."""
     model = search.model
-    marked = np.flatnonzero(model.lessons.rejected)
+    if not len(marked := np.flatnonzero(model.lessons.rejected)):
+        return found
     rows = np.flatnonzero(np.isin(found.objects, model.lessons.objects[marked]))
     if not len(rows):
         return found

@@ -54,12 +54,12 @@ class InvertedIndex:
     def search(self, queries: np.ndarray, k: int, probes: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows of each query's k nearest vectors (-1 for none) and their squared distances."""
         whole, lengths = _rounded(queries, _FINER / self._step, 2 * self._panels.shape[1])
-        lists = self._bounds, self._panels, self._bias, self._longest
+        lists = self._bounds, self._panels, self._bias, self._rows, self._longest
         probes, parts = min(probes, len(self._bounds) - 1), pieces(len(whole), _FEWEST_QUERIES)
         words = np.concatenate(each(lambda p: _nearest_words(self._words, whole[p], probes), parts))
-        slots, similarity = _search(whole, words, *lists, k)
-        distances = lengths[:, None] - (2 / _FINER) * np.maximum(similarity, -1e30)
-        return self._rows[slots], np.maximum(distances, 0) * self._step**2
+        rows, similarity = _search(whole, words, *lists, k)
+        distances = lengths[:, None] - np.float32(2 / _FINER) * np.maximum(similarity, -1e30)
+        return rows, np.maximum(distances, 0) * self._step**2
 
 
 @kernel
@@ -118,6 +118,7 @@ def _search(
     bounds: np.ndarray,
     panels: np.ndarray,
     bias: np.ndarray,
+    rows: np.ndarray,
     longest: int,
     k: int,
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -141,4 +142,7 @@ def _search(
         meet(leaders[row], sums[: (stop - first) * WIDTH], first * WIDTH)
     for row in range(len(queries)):
         rank_leaders(leaders[row], best[row], slots[row])
+    found = slots.reshape(-1)
+    for i in range(len(found)):
+        found[i] = rows[found[i]]
     return slots, best

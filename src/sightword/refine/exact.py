@@ -24,8 +24,8 @@ def exact_pose(
     round_ = model.registration.symmetries[model.registration.references[view]] == ROUND
     free = PERSPECTIVE[: len(AFFINE)] if round_ else PERSPECTIVE
     (fine, fine_pitch), start = model.fine_edges(view), np.eye(3, dtype=np.float32)
-    start[:2], on_face = rough, fine[fine[:, ON_OUTLINE] == 0]
-    side = float(model.exemplars.sides[view])
+    start[:2], side = rough, float(model.exemplars.sides[view])
+    on_face = fine.compress(fine[:, ON_OUTLINE] == 0, 0)
     return _exact_pose(image, start, free, coarse, pitch, fine, on_face, fine_pitch, side)
 
 

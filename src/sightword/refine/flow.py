@@ -53,8 +53,9 @@ def flowed_pose(view: View, image: np.ndarray, pose: np.ndarray) -> np.ndarray |
 
 
 def linear_part(pose: np.ndarray) -> np.ndarray:
-    """A homography's linear part at the view's centre."""
-    return (pose[:2, :2] - np.outer(pose[:2, 2], pose[2, :2]) / pose[2, 2]) / pose[2, 2]
+    """A homography's linear part at the view's centre, or those of several."""
+    depth = pose[..., 2:, 2:]
+    return (pose[..., :2, :2] - pose[..., :2, 2:] * pose[..., 2:, :2] / depth) / depth
 
 
 def _detail(rgb: np.ndarray) -> np.ndarray:

@@ -20,6 +20,7 @@ _MANY_PATCHES, _SETTLED = 14, 0.55  # print that is surely there, and a fit that
 _LARGE = 0.4  # of the image, for an outline; only so near is perspective strong
 _FLAT = 0.4  # the fit from which the fine edges show that print is flat
 _FEWEST_SHARED = 8  # copies that are worth another thread
+_CORNERS_AND_CENTRE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (0, 0)]) / 2
 _OVERHANG = 0.015  # of its side, by which a whole copy may seem to leave the frame
 
 
@@ -32,44 +33,54 @@ def refined(found: Hypotheses, model: Model, image: Packed, size: tuple[int, int
     )
     printed = found.column("pose_patches") >= _MANY_PATCHES
 
+    poses, fits = np.zeros((len(found), 3, 3)), np.full(len(found), np.nan)
+
     def refine(row: int) -> None:
         view, rough = int(found.views[row]), found.poses[row]
         pose, fit = exact_pose(model, image, view, rough)
-        large = (np.abs(rough[:, :2]) @ model.exemplars.sizes[view]).max() > _LARGE * max(size)
-        if printed[row] and large and not fit > _SETTLED:
+        flowed = None
+        if printed[row] and not fit > _SETTLED and _is_large(model, view, rough, size):
             flowed = flowed_pose(model.lessons.view(view), top_level(image), pose)
-            if flowed is not None:
-                return _place(result, row, model, view, flowed, fit_of(model, image, view, flowed))
-        if fit >= _FLAT or (sure[row] and not printed[row]):
-            _place(result, row, model, view, pose, fit)
+        if flowed is not None:
+            poses[row], fits[row] = flowed, fit_of(model, image, view, flowed)
+        elif fit >= _FLAT or (sure[row] and not printed[row]):
+            poses[row], fits[row] = pose, fit
         elif sure[row]:  # a packet bends, and its patches say more than its edges
-            _place(result, row, model, view, np.vstack([rough, (0, 0, 1)]), fit)
+            poses[row], fits[row] = np.vstack([rough, (0, 0, 1)]), fit
 
     with stage("refine"):
-        rows = np.flatnonzero((sure | printed) & (found.scores > _WORTH_REFINING)).tolist()
+        rows = np.flatnonzero((sure | printed) & (found.scores > _WORTH_REFINING))
         each(lambda part: [*map(refine, rows[part])], shares(len(rows), _FEWEST_SHARED))
-    return result[boxes.sizes(result.xyxy).min(1) > 0]
+        if len(rows := np.flatnonzero(poses[:, 2, 2])):
+            _place(result, rows, model, found.views[rows], poses[rows])
+            result.fits[rows] = fits[rows]
+    seen = boxes.sizes(result.xyxy).min(1) > 0
+    return result if seen.all() else result[seen]
+
+
+def _is_large(model: Model, view: int, pose: np.ndarray, size: tuple[int, int]) -> bool:
+    return bool((np.abs(pose[:, :2]) @ model.exemplars.sizes[view]).max() > _LARGE * max(size))
 
 
 def _place(
-    result: Detections, row: int, model: Model, view: int, pose: np.ndarray, fit: float
+    result: Detections, rows: np.ndarray, model: Model, views: np.ndarray, poses: np.ndarray
 ) -> None:
-    box = boxes.bounds(mapped(model.exemplars.hulls[view], pose))
-    seen = boxes.clipped(box, result.image_size)
-    result.cut[row] = np.abs(seen - box).max() > 0.5 + _OVERHANG * boxes.sides(box)
-    reference = model.registration.references[view]
-    pose = pose @ model.registration.transforms[view]
-    order, pivot = model.registration.symmetries[reference], model.registration.pivots[reference]
-    if order != 1:  # of equal angles, the smallest
-        angle, period = _angle(pose), 360 / max(order, 1)
-        pose = pose @ turn_about(
-            pivot, -angle if order == ROUND else -period * round(angle / period)
-        )
-    corners = boxes.corners(boxes.around(np.zeros(2), model.exemplars.sizes[reference]))
-    points = mapped(np.vstack([corners, (0, 0)]), pose)
-    result.outlines[row], result.centres[row] = points[:4], points[4]
-    result.angles[row] = np.nan if order == ROUND else _angle(pose)
-    result.fits[row], result.references[row] = fit, model.lessons.id_of(reference)
+    xyxy = boxes.bounds(mapped(model.exemplars.hulls[views], poses))
+    overhang = np.abs(boxes.clipped(xyxy, result.image_size) - xyxy).max(1)
+    result.cut[rows] = overhang > 0.5 + _OVERHANG * boxes.sides(xyxy)
+    references = model.registration.references[views]
+    poses = poses @ model.registration.transforms[views]
+    orders, angles = model.registration.symmetries[references], _angles(poses)
+    if len(alike := np.flatnonzero(orders != 1)):  # of equal angles, the smallest
+        periods = 360 / np.maximum(orders, 1)
+        spare = np.where(orders == ROUND, angles, periods * np.rint(angles / periods))
+        for i in alike:
+            poses[i] = poses[i] @ turn_about(model.registration.pivots[references[i]], -spare[i])
+        angles = _angles(poses)
+    points = mapped(_CORNERS_AND_CENTRE * model.exemplars.sizes[references, None], poses)
+    result.outlines[rows], result.centres[rows] = points[:, :4], points[:, 4]
+    result.angles[rows] = np.where(orders == ROUND, np.nan, angles)
+    result.references[rows] = [model.lessons.id_of(reference) for reference in references]
 
 
 def turn_about(pivot: np.ndarray, degrees: float) -> np.ndarray:
@@ -80,7 +91,7 @@ def turn_about(pivot: np.ndarray, degrees: float) -> np.ndarray:
     )
 
 
-def _angle(pose: np.ndarray) -> float:
-    """Of the turn that is nearest to a homography at the view's centre."""
-    (a, b), (c, d) = linear_part(pose)
-    return float(np.degrees(np.arctan2(c - b, a + d)))
+def _angles(poses: np.ndarray) -> np.ndarray:
+    """Of the turn that is nearest to each homography at its view's centre."""
+    a, b, c, d = linear_part(poses).reshape(-1, 4).T
+    return np.degrees(np.arctan2(c - b, a + d))

@@ -76,5 +76,5 @@ class FittedScorer:
 
 
 def _strong_votes_gain(found: Hypotheses) -> np.ndarray:
-    votes = np.nan_to_num(found.column("pose_votes"))
+    votes = found.column("pose_votes")
     return np.interp(votes, _STRONG_VOTES, (0, _STRONG_VOTES_GAIN)).astype(np.float32)

@@ -14,8 +14,8 @@ class Input(NamedTuple):
     with a ``floor``, what counts is the log of the value plus that."""
 
     direction: int
-    low: float = -np.inf
-    high: float = np.inf
+    low: float = -1e6
+    high: float = 1e6
     floor: float = 0.0
 
 
@@ -83,7 +83,6 @@ DIRECTIONS, _LOWS, _HIGHS, _FLOORS = np.array(list(INPUTS.values()), np.float32)
 
 def inputs_of(found: Hypotheses) -> np.ndarray:
     """Float32, shape (rows, len(INPUTS))."""
-    values = np.nan_to_num(np.column_stack([found.column(name) for name in INPUTS]))
-    values = values.clip(_LOWS, _HIGHS)
-    values[:, _FLOORS > 0] = np.log(values[:, _FLOORS > 0] + _FLOORS[_FLOORS > 0])
-    return values
+    values = np.array([found.column(name) for name in INPUTS]).T
+    values = np.minimum(np.maximum(np.where(np.isnan(values), 0, values), _LOWS), _HIGHS)
+    return np.log(values + _FLOORS, out=values, where=_FLOORS > 0)

@@ -44,9 +44,9 @@ class Scene:
 
 
 def mapped(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """Apply a 3x3 homography to (n, 2) points."""
-    moved = points @ matrix[:, :2].T + matrix[:, 2]
-    return moved[:, :2] / moved[:, 2:].clip(0.05)
+    """Apply a 3x3 homography to (n, 2) points, or each of several to its own."""
+    moved = points @ matrix[..., :2].swapaxes(-1, -2) + matrix[..., None, :, 2]
+    return moved[..., :2] / np.maximum(moved[..., 2:], 0.05)
 
 
 def warped(

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from sightword.compute.jit import kernel
+from sightword.compute.logarithm import quick_log2
 from sightword.compute.products import Linear
 from sightword.teaching.exemplars import SIDE as TEMPLATE_SIDE
 
@@ -21,6 +22,7 @@ VS, US = _PLACES - np.float32(0.5)
 CENTRED = np.exp(-(US**2 + VS**2) / np.float32(2 * 0.22**2)) * (US**2 + VS**2 < 0.25)
 SHADES, HUES, CONTRASTS = 4, 5, 6  # bins; the hues are along each of two opponent axes
 N_COLOURS = SHADES * HUES * HUES
+_LN2 = np.float32(np.log(2))
 _DARK = np.float32(20)  # grey levels that noise would colour
 _USUAL_SHADE = 4.8  # as a log; half of a box's difference from it is put down to exposure
 
@@ -89,7 +91,7 @@ def _bin_places(rgb: np.ndarray, weights: np.ndarray, colour: bool, out: np.ndar
         gain = np.float32(0.55) / np.sqrt(np.sqrt(a * a + b * b) + np.float32(0.1))  # most are dull
         out[1, i] = _in_bins(np.float32(0.5) + gain * a, HUES)
         out[2, i] = _in_bins(np.float32(0.5) + gain * b, HUES)
-        shades[i] = _log(light)
+        shades[i] = _LN2 * quick_log2(light)
         total, mean = total + weights[i], mean + weights[i] * shades[i]
     darkest = np.float32(3.3 + 0.5 * (mean / total - _USUAL_SHADE))
     for i in range(SIDE**2):
@@ -97,18 +99,10 @@ def _bin_places(rgb: np.ndarray, weights: np.ndarray, colour: bool, out: np.ndar
     for i in range(SIDE**2 - SIDE - 1):  # the end of a row runs on into the next, with little weight
         falling, rising = shades[i + SIDE + 1] - shades[i], shades[i + 1] - shades[i + SIDE]
         slope = np.sqrt(np.float32(0.5) * (falling * falling + rising * rising)) + np.float32(0.01)
-        out[3, i] = _in_bins((_log(slope) + np.float32(4.3)) * np.float32(1 / 3.8), CONTRASTS)
+        out[3, i] = _in_bins((_LN2 * quick_log2(slope) + np.float32(4.3)) * np.float32(1 / 3.8), CONTRASTS)
     return total
 
 
 @kernel
 def _in_bins(share: np.float32, count: int) -> np.float32:
     return min(max(share, np.float32(0)), np.float32(0.999)) * np.float32(count - 1)
-
-
-@kernel
-def _log(value: np.float32) -> np.float32:
-    """Within 0.006, from the float's own bits; unlike the exact one, it vectorises."""
-    octaves = np.float32(np.float32(value).view(np.int32)) * np.float32(2**-23) - np.float32(127)
-    part = octaves - np.floor(octaves)
-    return (octaves + np.float32(0.346) * part * (np.float32(1) - part)) * np.float32(np.log(2))

@@ -36,7 +36,8 @@ def frame_patches(pyramid: Pyramid, *, colour: bool) -> Patches:
 
     steps = range(2 * len(pyramid.grey) - 2)
     shortest = min(pyramid.grey[0].shape)
-    return joined(each(describe, [s for s in steps if shortest / 2 ** (s / 2) >= _SMALLEST_SIDE]))
+    large = [step for step in steps if shortest / 2 ** (step / 2) >= _SMALLEST_SIDE]
+    return joined(each(describe, large, urgent=True))
 
 
 def view_patches(view: View, tilts: int, *, colour: bool) -> Patches:

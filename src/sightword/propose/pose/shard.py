@@ -58,6 +58,11 @@ class Shard:
         """The lessons that have patches here."""
         return np.unique(self.entries.views[self.entries.views != BACKGROUND])
 
+    @cached_property
+    def placed(self) -> np.ndarray:
+        """Each entry's frame and view, side by side, so that one read from memory brings both."""
+        return np.column_stack([self.entries.frames, self.entries.views]).astype(np.float32)
+
     def nearest(
         self, descriptors: np.ndarray, k: int, probes: int
     ) -> tuple[np.ndarray, np.ndarray]:

@@ -28,6 +28,7 @@ SECTIONS = "pose", "later_pose"
 NEIGHBOURS, PROBES = 7, 2
 _VIEWS_PER_PLACE = 3
 _WEAK_FITTED, _WEAK_KEPT = 90, 24  # per VGA frame, besides every strong pose
+_RANKS = 200  # in each unit of support; counting those is quicker than sorting
 _CROWD = 16  # strong poses of one object, from which its weak ones are probably copies too
 _SAME_POSE = 0.12  # the distance between the centres of two poses, in the view's shorter sides
 
@@ -79,17 +80,14 @@ def _poses(
     shard: Shard, patches: Patches, exemplars: Exemplars, effort: float
 ) -> tuple[Hypotheses, tuple[np.ndarray, np.ndarray]]:
     """The poses; and the matches, with the row that each one agrees with or -1."""
-    entries = shard.entries
     with stage("nearest patches"):
         neighbours, distances = shard.nearest(patches.descriptors, NEIGHBOURS, PROBES)
     with stage("pose votes"):
         matches, views, sources = votes.weighted_matches(
-            patches.frames, neighbours, distances, entries.frames, entries.views, exemplars.objects
+            patches.frames, neighbours, distances, shard.placed, exemplars.objects
         )
-        order = counted_order(views)
-        matches, views, sources = matches.take(order, 0), views[order], sources[order]
-        support = votes.hough_support(matches, views)
-        seeds = np.argsort(-support - matches[:, votes.WEIGHT] * 0.1)
+        promise = votes.hough_support(matches, views) + matches[:, votes.WEIGHT] * 0.1
+        seeds = counted_order(((promise.max(initial=0) - promise) * _RANKS).astype(np.int32))
         for more in (effort, 5 * effort):
             fitted = votes.fit_poses(matches, views, sources, seeds, round(_WEAK_FITTED * more))
             poses, shown, totals, agreeing = fitted

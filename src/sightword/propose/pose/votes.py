@@ -8,14 +8,18 @@ import math
 import numpy as np
 
 from sightword.compute.jit import kernel
+from sightword.compute.logarithm import quick_log2
+from sightword.compute.ordering import counted_order
+from sightword.features.pyramid import ring
 
 # The columns of a match.
-VIEW_X, VIEW_Y, X, Y, SIZE, COS, SIN, WEIGHT = range(8)
+VIEW_X, VIEW_Y, X, Y, SIZE, COS, SIN, WEIGHT, TURN = range(9)
 
 STRONG = 7
 """A pose with this many agreeing patches is rarely chance."""
 
 _BIN = 0.42  # of the object's side; a bin is also an octave deep and 45 degrees wide
+_CIRCLE = ring(1, 1024)
 _OCTAVES = 16
 _SCRAMBLE = np.uint64(0x2545F4914F6CDD1D)
 _TOLERANCES = (0.25, 0.12, 0.07, 0.07)  # of the object's side, round by round
@@ -29,54 +33,53 @@ def weighted_matches(
     frames: np.ndarray,
     neighbours: np.ndarray,
     distances: np.ndarray,
-    entry_frames: np.ndarray,
-    entry_views: np.ndarray,
+    entries: np.ndarray,
     view_objects: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Matches, with their views and frame patches. A weight is the margin over chance, which is
-    the last neighbour, or for an object that fills the list, a step beyond it."""
-    matches = np.empty((neighbours.size, 8), np.float32)
+    """Matches, with their views and frame patches, and sorted by those. ``entries`` is
+    `Shard.placed`. A weight is the margin over chance, which is the last neighbour, or for an object
+    that fills the list, a step beyond it."""
+    matches = np.empty((neighbours.size, TURN + 1), np.float32)
     views, patches = np.empty(neighbours.size, np.int32), np.empty(neighbours.size, np.int32)
     count, k = 0, neighbours.shape[1]
     # The entries lie all over memory. In a loop that does nothing else, the waits overlap.
-    near_views, near_objects = np.empty_like(neighbours), np.empty_like(neighbours)
-    near_frames = np.empty((len(frames), k, 4), np.float32)
-    for i in range(len(frames) if len(entry_views) else 0):
+    near, objects = np.empty((len(frames), k, 5), np.float32), np.empty(k, np.int64)
+    for i in range(len(frames) if len(entries) else 0):
         for j in range(k):
-            near_views[i, j] = entry_views[neighbours[i, j]]
-            for column in range(4):
-                near_frames[i, j, column] = entry_frames[neighbours[i, j], column]
+            for column in range(5):
+                near[i, j, column] = entries[neighbours[i, j], column]
     for i in range(len(frames)):
         last = k - 1
         while last > 0 and neighbours[i, last] < 0:
             last -= 1
         for j in range(last + 1 if last else 0):
-            near_objects[i, j] = view_objects[near_views[i, j]] if near_views[i, j] >= 0 else -1
+            objects[j] = view_objects[int(near[i, j, 4])] if near[i, j, 4] >= 0 else -1
         first = count
         for j in range(last):
-            view = near_views[i, j]
-            if view < 0:
-                continue
-            same = 0
+            same, view, u, v = 0, int(near[i, j, 4]), near[i, j, 0], near[i, j, 1]
             for other in range(last + 1):
-                same += near_objects[i, other] == near_objects[i, j]
+                same += objects[other] == objects[j]
             chance = distances[i, last] * (1 + _SAME * (same - 1) / k) + 1e-6
             weight = _RATIO - distances[i, j] / chance
-            if weight <= 0:
-                continue
-            u, v, unit, direction = near_frames[i, j]
-            turn, row = frames[i, 3] - direction, matches[count]
-            row[VIEW_X], row[VIEW_Y], row[X], row[Y] = u, v, frames[i, 0], frames[i, 1]
-            row[SIZE], row[COS], row[SIN] = frames[i, 2] / unit, np.cos(turn), np.sin(turn)
-            row[WEIGHT] = weight
-            repeated = False
+            wanted = (view >= 0) & (weight > 0)
             for earlier in range(first, count):  # the same corner, learned at another scale
                 gap = abs(matches[earlier, VIEW_X] - u) + abs(matches[earlier, VIEW_Y] - v)
-                repeated |= views[earlier] == view and gap < 0.08
-            if not repeated:
-                views[count], patches[count] = view, i
-                count += 1
-    return matches[:count], views[:count], patches[:count]
+                wanted &= (views[earlier] != view) | (gap >= 0.08)
+            matches[count, VIEW_X], matches[count, VIEW_Y], matches[count, WEIGHT] = u, v, weight
+            matches[count, SIZE] = frames[i, 2] / near[i, j, 2]
+            matches[count, TURN] = frames[i, 3] - near[i, j, 3]
+            views[count], patches[count] = view, i
+            count += wanted
+    order = counted_order(views[:count])
+    out, numbers = np.empty((count, TURN + 1), np.float32), np.empty((2, count), np.int32)
+    for row, i in enumerate(order):
+        for column in (VIEW_X, VIEW_Y, SIZE, WEIGHT, TURN):
+            out[row, column] = matches[i, column]
+        step = int(np.rint(matches[i, TURN] * (len(_CIRCLE) / (2 * np.pi)))) % len(_CIRCLE)
+        out[row, COS], out[row, SIN] = _CIRCLE[step, 0], _CIRCLE[step, 1]
+        out[row, X], out[row, Y] = frames[patches[i], 0], frames[patches[i], 1]
+        numbers[0, row], numbers[1, row] = views[i], patches[i]
+    return out, numbers[0], numbers[1]
 
 
 @kernel
@@ -94,8 +97,8 @@ def hough_support(matches: np.ndarray, views: np.ndarray) -> np.ndarray:
     places = np.empty((len(matches), 4), np.float32)
     for i in range(len(matches)):
         places[i, 0], places[i, 1] = _centre(matches[i])
-        places[i, 2] = min(max(math.log2(matches[i, SIZE] + 1e-6), 0), _OCTAVES - 1)
-        places[i, 3] = np.arctan2(matches[i, SIN], matches[i, COS]) / (np.pi / 4) + 8
+        places[i, 2] = min(max(quick_log2(matches[i, SIZE]), 0), _OCTAVES - 1)
+        places[i, 3] = matches[i, TURN] / (np.pi / 4) + 16
     support, slots = np.zeros(len(matches), np.float32), np.empty(len(matches), np.int64)
     table = np.empty(1 << int(math.log2(8.0 * len(matches) + 1) + 1), np.float32)  # hashed bins
     for grid in range(4):

@@ -17,7 +17,7 @@ from sightword.io.model_file import checked
 RARE = -4.0
 """The log-odds of an object that nothing has been learned about."""
 
-_UNIT_STEP = np.float32(1 / 256)  # a unit's activity stays far below 128
+UNIT_STEP = np.float32(1 / 256)  # a unit's activity stays far below 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,23 +93,23 @@ class Reader:
     """A network in fixed point, for descriptors with these scales."""
 
     def __init__(self, network: Network, scales: Scales) -> None:
-        hidden, presence = network.hidden / _UNIT_STEP, network.presence
+        hidden, presence = network.hidden / UNIT_STEP, network.presence
         weights = hidden[1:] * scales.steps[:, None]
-        self._hidden = ShortLinear.of(weights, hidden[0], scales.ceilings, rectify=True)
-        self._presence = ShortLinear.of(presence[1:] * _UNIT_STEP, presence[0], MOST)
-        self._placement = network.placement
-        self._presence.bias[len(network.placement) :] = LOWEST
+        self.hidden = ShortLinear.of(weights, hidden[0], scales.ceilings, rectify=True)
+        self.presence = ShortLinear.of(presence[1:] * UNIT_STEP, presence[0], MOST)
+        self.placement = network.placement
+        self.presence.bias[len(network.placement) :] = LOWEST
 
     def units(self, descriptors: np.ndarray) -> np.ndarray:
-        return self._hidden(descriptors, np.int16)
+        return self.hidden(descriptors, np.int16)
 
     def log_odds(self, units: np.ndarray) -> np.ndarray:
         """Per row and object, in `whole_lanes` of columns; the spare ones are lower than any."""
-        return self._presence(units)
+        return self.presence(units)
 
     def place(self, units: np.ndarray, rows: np.ndarray, objects: np.ndarray) -> np.ndarray:
         """The box numbers that each of these rows of units gives for its object."""
-        return place(units, _UNIT_STEP, rows, objects, self._placement)
+        return place(units, UNIT_STEP, rows, objects, self.placement)
 
 
 @kernel

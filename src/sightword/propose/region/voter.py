@@ -65,8 +65,10 @@ class RegionVoter:
             distinct = boxes.nms(found.boxes[best], share[best], found.objects[best], _SAME_REGION)
             found = found[best[distinct[:most]]]
         with stage("box head"):
-            log_odds, better = self.box_head(window.maps(self.types), found.boxes, found.objects)
-        found = found.with_evidence(first_box_head=log_odds[np.arange(len(found)), found.objects])
+            reader, rows = self._box_reader, np.arange(len(found))
+            units = self._box_units(window.maps(self.types), found.boxes)
+            better = corrected(found.boxes, reader.place(units, rows, found.objects))
+            found = found.with_evidence(first_box_head=reader.log_odds(units)[rows, found.objects])
         return replace(found, boxes=(found.boxes + better) / 2)
 
     def ballots(self, window: Window, exemplars: Exemplars) -> Ballots:
@@ -80,15 +82,13 @@ class RegionVoter:
         with stage("region votes"):
             return cast_votes(self._cell_reader, maps, maps.levels)
 
-    def box_head(
-        self, maps: Maps, xyxy: np.ndarray, objects: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The log-odds that each box holds each object, and a box that fits its own better."""
-        reader = self._box_reader
+    def box_head(self, maps: Maps, xyxy: np.ndarray) -> np.ndarray:
+        """The log-odds that each box holds each object."""
+        return self._box_reader.log_odds(self._box_units(maps, xyxy))
+
+    def _box_units(self, maps: Maps, xyxy: np.ndarray) -> np.ndarray:
         parts = shares(len(xyxy), _FEWEST_PRODUCTS // (1 + self.boxes.hidden.size) + 1)
-        units = np.concatenate(each(lambda part: reader.units(maps.boxes(xyxy[part])), parts))
-        better = corrected(xyxy, reader.place(units, np.arange(len(xyxy)), objects))
-        return reader.log_odds(units), better
+        return np.concatenate(each(lambda p: self._box_reader.units(maps.boxes(xyxy[p])), parts))
 
     @property
     def _excess(self) -> np.ndarray:
