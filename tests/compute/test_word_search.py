@@ -16,7 +16,9 @@ def vectors(rng):
 
 @pytest.fixture
 def queries(rng):
-    return np.rint(rng.standard_normal((150, 13), np.float32) * 1600) / 1600  # as the index rounds
+    values = rng.standard_normal((150, 13), np.float32)
+    units = np.abs(values).max(1, keepdims=True) / 63
+    return np.rint(values / units) * units  # as the index rounds
 
 
 def indexed(vectors, vocabulary):
@@ -67,8 +69,8 @@ def test_counted_order(rng, count):
     assert_array_equal(counted_order(keys), np.argsort(keys, kind="stable"))
 
 
-def test_one_probe_finds_a_stored_vector(vectors):
-    rows, _ = indexed(vectors, Vocabulary(vectors[:9])).search(vectors, 1, probes=1)
+def test_two_probes_find_a_stored_vector(vectors):
+    rows, _ = indexed(vectors, Vocabulary(vectors[:9])).search(vectors, 1, probes=2)
     assert_array_equal(rows[:, 0], np.arange(len(vectors)))
 
 

@@ -14,7 +14,10 @@ def plain_palette(rgb, weights, colour):
     def soft(share, count):
         return (1 - np.abs(share.clip(0, 0.999)[:, None] * (count - 1) - np.arange(count))).clip(0)
 
-    weights, light = weights / weights.sum(), (rgb.max(0) if colour else (0.3, 0.59, 0.11) @ rgb) + 20
+    weights, light = (
+        weights / weights.sum(),
+        (rgb.max(0) if colour else (0.3, 0.59, 0.11) @ rgb) + 20,
+    )
     a, b = colour * np.array([[1, -0.5, -0.5], [0, 0.866, -0.866]]) @ rgb / light
     gain, shade = 0.55 / np.sqrt(np.hypot(a, b) + 0.1), np.log(light)
     shades = soft((shade - 3.3 - 0.5 * (weights @ shade - 4.8)) / 2.3, 4)
@@ -29,7 +32,9 @@ def plain_palette(rgb, weights, colour):
 def test_the_kernel_agrees_with_its_twin(colour, rng):
     samples = rng.uniform(0, 255, (5, 3, 1)) + rng.normal(0, 25, (5, 3, SIDE**2))
     samples, weights = np.float32(samples.clip(0, 255)), np.float32(rng.random((5, SIDE**2)))
-    for rgb, own, *roots in zip(samples, weights, *palettes_of(samples, weights, colour), strict=True):
+    for rgb, own, *roots in zip(
+        samples, weights, *palettes_of(samples, weights, colour), strict=True
+    ):
         for root, counts in zip(roots, plain_palette(rgb, own, colour), strict=True):
             assert_allclose(root**2, counts, atol=0.03)
             assert root @ root == pytest.approx(1, abs=1e-4)

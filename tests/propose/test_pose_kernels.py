@@ -81,7 +81,9 @@ def test_a_match_weighs_its_margin_over_the_last_neighbour():
 def planted_matches(rng, pose, count):
     own = rng.uniform(-0.5, 0.5, (count, 2))
     turn = complex(pose[0, 0] + pose[1, 1], pose[1, 0] - pose[0, 1]) / 2
-    rest = np.tile([abs(turn), turn.real / abs(turn), turn.imag / abs(turn), 0.5, np.angle(turn)], (count, 1))
+    rest = np.tile(
+        [abs(turn), turn.real / abs(turn), turn.imag / abs(turn), 0.5, np.angle(turn)], (count, 1)
+    )
     return np.hstack([own, own @ pose[:, :2].T + pose[:, 2], rest]).astype(np.float32)
 
 

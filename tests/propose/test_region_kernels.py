@@ -139,7 +139,10 @@ def test_clusters(rng):
 
 def test_cast_votes_agree_with_the_network_in_floats(rng):
     types = [ShapeMap()]
-    maps, scales = Maps(Pyramid(rng.integers(0, 256, (70, 90, 3), np.uint8)), types, 2), cell_scales(types)
+    maps, scales = (
+        Maps(Pyramid(rng.integers(0, 256, (70, 90, 3), np.uint8)), types, 2),
+        cell_scales(types),
+    )
     hidden, presence = floats(rng, 1 + len(scales.steps), 20) / 4, floats(rng, 21, 3)
     network = Network(hidden, presence, floats(rng, 3, 4, 21) / 20)
     cast = votes.cast_votes(Reader(network, scales), maps, 2)

@@ -5,7 +5,7 @@ from typing import Any
 from llvmlite import ir
 from numba.core.registry import cpu_target
 
-from sightword.compute.vectors import INTS, SHORTS, WIDTH, call, picked
+from sightword.compute.vectors import INTS, PAIRS, SHORTS, WIDTH, call, picked
 
 
 def has(feature: str) -> bool:
@@ -34,6 +34,28 @@ def add_pair_products(builder: Any, a: Any, b: Any, sums: Any) -> Any:
     return sums
 
 
+def add_quad_products(builder: Any, a: Any, b: Any, sums: Any) -> Any:
+    """``a`` has seven bits, so it reads the same signed or not, and no pair's sum saturates."""
+    if has("avx512vnni"):
+        words = [builder.bitcast(v, INTS.ir) for v in (a, b)]
+        return call(builder, "llvm.x86.avx512.vpdpbusd.512", INTS.ir, [sums, *words])
+    if has("dotprod"):
+        return _in_parts(builder, "llvm.aarch64.neon.sdot.v4i32.v16i8", _vector(32, 4), sums, a, b)
+    for feature, lanes, name in (
+        ("avx512bw", 32, "llvm.x86.avx512.pmaddubs.w.512"),
+        ("avx2", 16, "llvm.x86.avx2.pmadd.ub.sw"),
+        ("ssse3", 8, "llvm.x86.ssse3.pmadd.ub.sw.128"),
+    ):
+        if has(feature):
+            pairs = _in_parts(builder, name, _vector(16, lanes), a, b, lanes=2 * WIDTH)
+            return add_pair_products(builder, pairs, PAIRS.ir([1] * 2 * WIDTH), sums)
+    for first in (0, 1):
+        halves = [picked(builder, v, range(first, 4 * WIDTH, 2)) for v in (a, b)]
+        one, other = (builder.sext(half, PAIRS.ir) for half in halves)
+        sums = add_pair_products(builder, one, other, sums)
+    return sums
+
+
 def add_fraction(builder: Any, a: Any, b: Any, sums: Any) -> Any:
     for feature, lanes, name in (
         ("avx2", 16, "llvm.x86.avx2.pmul.hr.sw"),
@@ -51,13 +73,17 @@ def _vector(bits: int, lanes: int) -> Any:
     return ir.VectorType(ir.IntType(bits), lanes)
 
 
-def _in_parts(builder: Any, name: str, result: Any, a: Any, b: Any) -> Any:
-    """Sixteen lanes, from an instruction that gives fewer."""
-    step = a.type.count * result.count // WIDTH
-    parts = [
-        call(builder, name, result, [picked(builder, v, range(at, at + step)) for v in (a, b)])
-        for at in range(0, a.type.count, step)
-    ]
+def _in_parts(builder: Any, name: str, result: Any, *arguments: Any, lanes: int = WIDTH) -> Any:
+    """So many lanes, from an instruction that gives fewer."""
+    count = lanes // result.count
+    parts = []
+    for part in range(count):
+        steps = [v.type.count // count for v in arguments]
+        own = [
+            picked(builder, v, range(part * n, (part + 1) * n))
+            for v, n in zip(arguments, steps, strict=True)
+        ]
+        parts.append(call(builder, name, result, own))
     while len(parts) > 1:
         count = 2 * parts[0].type.count
         order = _vector(32, count)(list(range(count)))

@@ -26,6 +26,7 @@ from sightword.compute.vectors import WIDTH
 MOST = 32767
 """The largest int16."""
 
+_CACHE_LINE = 64
 _TILE = 6  # rows whose sums fit in the registers of AVX2
 _TWO_PANELS = has("avx512bw")  # which has the registers for two such tiles
 _BLOCK = 8 * _TILE  # rows that share each panel while it is in the first cache
@@ -66,7 +67,7 @@ class ShortLinear(NamedTuple):
         panels = whole.reshape(len(whole) // 2, 2, whole.shape[1] // WIDTH, WIDTH)
         spare = 0, whole.shape[1] - outputs
         return cls(
-            aligned(np.ascontiguousarray(panels.transpose(2, 0, 3, 1))),
+            aligned(panels.transpose(2, 0, 3, 1)),
             np.pad(gains.astype(np.float32), spare),
             np.pad(np.full(outputs, bias, np.float32), spare),
             np.float32(0) if rectify else LOWEST,
@@ -81,10 +82,12 @@ class ShortLinear(NamedTuple):
         return out
 
 
-@kernel
 def aligned(array: np.ndarray) -> np.ndarray:
-    """A copy that starts on a 32-byte boundary, as Numba's arrays do and NumPy's may not."""
-    return array.copy()
+    """A C-contiguous copy that starts on a cache line, so that no vector lies across two."""
+    room = np.empty(array.nbytes + _CACHE_LINE, np.uint8)
+    copy = room[-room.ctypes.data % _CACHE_LINE :][: array.nbytes].view(array.dtype)
+    copy[:] = array.reshape(-1)
+    return copy.reshape(array.shape)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Sixteen lanes of 16-bit arithmetic, which does twice the work of float32 per instruction.
+"""Sixteen lanes of 16-bit and 8-bit arithmetic, which do more per instruction than float32.
 
 As in `simd`, indices count elements and are not checked.
 """
@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba import types
 
 from sightword.compute import instructions, vectors
-from sightword.compute.vectors import FLOATS, INTS, PAIRS, SHORTS, WIDTH, holds, intrinsic
+from sightword.compute.vectors import FLOATS, INTS, PAIRS, QUADS, SHORTS, WIDTH, holds, intrinsic
 
 
 @intrinsic
@@ -32,26 +32,39 @@ def store_shorts(typing: Any, array: Any, index: Any, value: Any) -> Any:
 
 @intrinsic
 def load_pairs(typing: Any, array: Any, index: Any) -> Any:
-    """Two neighbours in each lane: the values at index .. index + 31 of an int16 or int8 array."""
+    """Two neighbours in each lane: the int16 values at index .. index + 31."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        if array.dtype == types.int16:
-            return vectors.read(context, builder, signature, args, PAIRS.ir)
-        small = ir.VectorType(ir.IntType(8), 2 * WIDTH)
-        return builder.sext(vectors.read(context, builder, signature, args, small), PAIRS.ir)
+        return vectors.read(context, builder, signature, args, PAIRS.ir)
 
-    return (PAIRS(array, types.intp), emit) if holds(array, types.int16, types.int8) else None
+    return (PAIRS(array, types.intp), emit) if holds(array, types.int16) else None
 
 
 @intrinsic
 def load_one_pair(typing: Any, array: Any, index: Any) -> Any:
     """The int16 values at index and index + 1, in every lane."""
+    return (PAIRS(array, types.intp), _in_every_lane) if holds(array, types.int16) else None
+
+
+@intrinsic
+def load_quads(typing: Any, array: Any, index: Any) -> Any:
+    """Four neighbours in each lane: the int8 values at index .. index + 63."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        both = vectors.read(context, builder, signature, args, ir.IntType(32))
-        return builder.bitcast(vectors.repeated(builder, both), PAIRS.ir)
+        return vectors.read(context, builder, signature, args, QUADS.ir)
 
-    return (PAIRS(array, types.intp), emit) if holds(array, types.int16) else None
+    return (QUADS(array, types.intp), emit) if holds(array, types.int8) else None
+
+
+@intrinsic
+def load_one_quad(typing: Any, array: Any, index: Any) -> Any:
+    """The int8 values at index .. index + 3, in every lane."""
+    return (QUADS(array, types.intp), _in_every_lane) if holds(array, types.int8) else None
+
+
+def _in_every_lane(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    word = vectors.read(context, builder, signature, args, ir.IntType(32))
+    return builder.bitcast(vectors.repeated(builder, word), signature.return_type.ir)
 
 
 @intrinsic
@@ -88,6 +101,9 @@ def _up_to(builder: Any, value: Any, ceiling: Any) -> Any:
 
 add_pair_products = vectors.operation(INTS(PAIRS, PAIRS, INTS), instructions.add_pair_products)
 """sums + a[0] * b[0] + a[1] * b[1], in int32."""
+
+add_quad_products = vectors.operation(INTS(QUADS, QUADS, INTS), instructions.add_quad_products)
+"""The same for four bytes. Those of ``a`` must not be negative."""
 
 add_fraction = vectors.operation(SHORTS(SHORTS, SHORTS, SHORTS), instructions.add_fraction)
 """sums + a * b / 32768, rounded, in int16."""

@@ -27,6 +27,7 @@ FLOATS: Any = _Vector("Floats", ir.FloatType())
 INTS: Any = _Vector("Ints", ir.IntType(32))
 SHORTS: Any = _Vector("Shorts", ir.IntType(16))
 PAIRS: Any = _Vector("Pairs", ir.IntType(16), 2 * WIDTH)
+QUADS: Any = _Vector("Quads", ir.IntType(8), 4 * WIDTH)
 
 
 def operation(signature: Any, emit: Callable[..., Any]) -> Any:

@@ -58,7 +58,9 @@ class ShapeMap:
 
 
 @kernel
-def _shapes(grey: np.ndarray, filters: np.ndarray, rows: int, columns: int, lanes: int) -> np.ndarray:
+def _shapes(
+    grey: np.ndarray, filters: np.ndarray, rows: int, columns: int, lanes: int
+) -> np.ndarray:
     out = np.empty((rows, columns, _CHANNELS), np.int16)
     pixels = np.empty((4 * rows + 8, 2 * lanes + 4), np.int16)
     padded(grey.reshape((*grey.shape, 1)), 4, pixels.reshape((*pixels.shape, 1)))

@@ -66,7 +66,9 @@ def placed(found: Hypotheses, search: Search) -> Hypotheses:
     posed = search.model.exemplars.boxes(found.views[rows], found.poses[rows])
     posed, xyxy = boxes.clipped(posed, tuple(search.pixels.levels[0, 1:])), found.boxes.copy()
     xyxy[rows] += trust[rows, None] * (posed - xyxy[rows])
-    return replace(found, boxes=xyxy).with_evidence(box_head=found.column("box_head") * (trust <= 0))
+    return replace(found, boxes=xyxy).with_evidence(
+        box_head=found.column("box_head") * (trust <= 0)
+    )
 
 
 def aligned(

@@ -13,7 +13,9 @@ def measure_palette(found: Hypotheses, search: Search) -> Hypotheses:
     """Adds the nearness of its ``palette`` and its ``texture`` to a view of its object, and how far
     it is ``palette_behind`` the nearest view of another."""
     taught = search.model.palettes if search.colour else search.model.grey_palettes
-    colours, contrasts = palettes_of(_sampled(search.pixels, found.boxes), CENTRED[None], search.colour)
+    colours, contrasts = palettes_of(
+        _sampled(search.pixels, found.boxes), CENTRED[None], search.colour
+    )
     overlaps = np.ascontiguousarray(taught.overlaps(colours))
     best = _best_overlaps(found.objects, overlaps, contrasts, taught.objects, taught.contrasts)
     own, other, texture = -np.log(np.float32(1.01) - best)
@@ -41,7 +43,7 @@ def _best_overlaps(
     owners: np.ndarray,
     taught: np.ndarray,
 ) -> np.ndarray:
-    """Shape (3, n): of colours with its own views and with others', and of contrasts with its own."""
+    """Shape (3, n): of colours with its own views and with others', then of contrasts."""
     best = np.zeros((3, len(objects)), np.float32)
     for row in range(len(objects)):
         own = other = texture = np.float32(0)

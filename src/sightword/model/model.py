@@ -167,7 +167,9 @@ class Model:
 
     def _palettes(self, *, colour: bool) -> Palettes:
         rows = ~self.lessons.rejected
-        return Palettes.of(self.lessons.objects[rows], self.exemplars.templates[rows], colour=colour)
+        return Palettes.of(
+            self.lessons.objects[rows], self.exemplars.templates[rows], colour=colour
+        )
 
     @cached_property
     def taught_sizes(self) -> TaughtSizes:

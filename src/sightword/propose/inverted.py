@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from sightword.compute.jit import kernel
@@ -9,29 +11,49 @@ from sightword.compute.ordering import counted_order
 from sightword.compute.parallel import each, pieces
 from sightword.compute.products import LOWEST
 from sightword.compute.selection import meet, no_leaders, rank_leaders
-from sightword.compute.short_products import MOST, ShortLinear, map_rows
+from sightword.compute.short_products import aligned
 from sightword.compute.short_simd import (
-    add_pair_products,
+    add_quad_products,
     as_floats,
-    load_one_pair,
-    load_pairs,
+    load_one_quad,
+    load_quads,
     no_sums,
 )
-from sightword.compute.simd import add, load, store
+from sightword.compute.simd import load, multiply_add, repeat, store, subtract
 from sightword.compute.vectors import WIDTH
 from sightword.propose.vocabulary import Vocabulary
 
-_FINER = 64  # a query's steps in each step of a stored vector
-_BLOCK = 24  # queries whose sums with every word fit in the cache
+_ZERO = 64  # a query is rounded to seven bits, with this for zero
 _FEWEST_QUERIES = 400  # that are worth a task of their own
-_AT_ONCE = 4  # dimensions, in two sums, so that no addition waits for the last
+_QUAD = 4
+
+
+class _Lists(NamedTuple):
+    """Vectors in panels of 16, list by list. List i has the panels ``bounds[i] : bounds[i + 1]``,
+    an even number.
+
+    Per slot: its product with a query of zeros, its -|v|^2 / 2, and its row or -1.
+    """
+
+    bounds: np.ndarray
+    panels: np.ndarray
+    offsets: np.ndarray
+    bias: np.ndarray
+    rows: np.ndarray
+
+    @classmethod
+    def of(cls, codes: np.ndarray, lists: np.ndarray, count: int) -> _Lists:
+        sizes = np.bincount(lists, minlength=count)
+        bounds = np.append(0, (-(-sizes // (2 * WIDTH)) * 2).cumsum())
+        panels, *rest = _filed(codes, lists.astype(np.int32), bounds)
+        return cls(bounds, aligned(panels), *rest)
 
 
 class InvertedIndex:
     """Vectors ``codes * step``, each filed under its nearest word of a vocabulary.
 
-    ``codes`` is int8, shape (n, dimensions). Few queries share a word, so a search is bound by
-    memory traffic, and bytes make it four times smaller.
+    ``codes`` is int8, shape (n, dimensions). Bytes make a search's memory traffic four times
+    smaller, and processors multiply four of them in the time of one float.
     """
 
     def __init__(
@@ -41,108 +63,108 @@ class InvertedIndex:
         vocabulary: Vocabulary,
         words: np.ndarray | None = None,
     ) -> None:
-        self._step, centres = np.float32(step), vocabulary.words
-        self._words = ShortLinear.of(centres.T * (step / _FINER), -0.5 * (centres**2).sum(1), MOST)
-        self._words.bias[len(centres) :] = LOWEST  # padding is never the nearest
+        self._step, count = np.float32(step), len(vocabulary)
         if words is None:
             words = vocabulary.nearest(codes * self._step)[:, 0]
-        counts = np.bincount(words, minlength=len(vocabulary))
-        self._bounds = np.append(0, (-(-counts // WIDTH)).cumsum())
-        self._panels, self._bias, self._rows = _filed(codes, words, self._bounds)
-        self._longest = int(np.diff(self._bounds).max())
+        centres = np.rint(vocabulary.words / step).clip(-127, 127).astype(np.int8)
+        self._words = _Lists.of(centres, np.zeros(count, int), 1)
+        self._lists = _Lists.of(codes, words, count)
 
     def search(self, queries: np.ndarray, k: int, probes: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows of each query's k nearest vectors (-1 for none) and their squared distances."""
-        whole, lengths = _rounded(queries, _FINER / self._step, 2 * self._panels.shape[1])
-        lists = self._bounds, self._panels, self._bias, self._rows, self._longest
-        probes, parts = min(probes, len(self._bounds) - 1), pieces(len(whole), _FEWEST_QUERIES)
-        words = np.concatenate(each(lambda p: _nearest_words(self._words, whole[p], probes), parts))
-        rows, similarity = _search(whole, words, *lists, k)
-        distances = lengths[:, None] - np.float32(2 / _FINER) * np.maximum(similarity, -1e30)
+        small, units, lengths = _rounded(queries, 1 / self._step)
+
+        def nearest_words(part: slice) -> np.ndarray:
+            only = np.zeros((len(small[part]), 1), np.int32)
+            return _search(self._words, small[part], units[part], only, probes)[0]
+
+        words = np.concatenate(each(nearest_words, pieces(len(small), _FEWEST_QUERIES)))
+        rows, nearness = _search(self._lists, small, units, words, k)
+        distances = lengths[:, None] - 2 * np.maximum(nearness, -1e30)
         return rows, np.maximum(distances, 0) * self._step**2
 
 
 @kernel
-def _rounded(queries: np.ndarray, gain: np.float32, depth: int) -> tuple[np.ndarray, np.ndarray]:
-    """Queries as int16, and their squared lengths in the stored vectors' steps."""
-    whole, lengths = np.zeros((len(queries), depth), np.int16), np.empty(len(queries), np.float32)
-    for row in range(len(queries)):
-        length = np.float32(0)
-        for j in range(queries.shape[1]):
-            value = np.rint(min(max(queries[row, j] * gain, np.float32(-MOST)), np.float32(MOST)))
-            whole[row, j], length = np.int32(value), length + value * value
-        lengths[row] = length / _FINER**2
-    return whole, lengths
+def _rounded(queries: np.ndarray, gain: np.float32) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Queries as bytes; and in the stored vectors' steps, each one's unit and squared length."""
+    count, depth = queries.shape
+    small = np.zeros((count, -(-depth // _QUAD) * _QUAD), np.int8)
+    units, lengths = np.empty(count, np.float32), np.empty(count, np.float32)
+    for row in range(count):
+        largest, length = np.float32(1e-12), np.float32(0)
+        for j in range(depth):
+            size = abs(queries[row, j])
+            largest = size if size > largest else largest
+        scale = np.float32(_ZERO - 1) / largest
+        for j in range(depth):
+            value = np.rint(queries[row, j] * scale)
+            small[row, j], length = np.int32(value) + _ZERO, length + value * value
+        units[row], lengths[row] = gain / scale, length * (gain / scale) ** 2
+    return small, units, lengths
 
 
 @kernel
-def _nearest_words(words: ShortLinear, queries: np.ndarray, k: int) -> np.ndarray:
-    where, width = np.empty((len(queries), k), np.int32), len(words.bias)
-    sums, best = np.empty(_BLOCK * width, np.float32), np.empty(k, np.float32)
-    leaders = no_leaders(1)[0]
-    for first in range(0, len(queries), _BLOCK):
-        block = queries[first : first + _BLOCK]
-        map_rows(words, block.reshape(-1), (block.shape[1], 2), len(block), sums)
-        for row in range(len(block)):
-            leaders.fill(LOWEST)
-            meet(leaders, sums[row * width : (row + 1) * width], 0)
-            rank_leaders(leaders, best, where[first + row])
-    return where
-
-
-@kernel
-def _filed(
-    codes: np.ndarray, words: np.ndarray, bounds: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Panels of 16 vectors, word by word; each slot's -|v|^2 / 2; and the row in each slot."""
-    depth = (codes.shape[1] + _AT_ONCE - 1) // _AT_ONCE * _AT_ONCE
-    panels = np.zeros((bounds[-1], depth // 2, WIDTH, 2), np.int8)
-    bias = np.full(bounds[-1] * WIDTH, LOWEST, np.float32)
-    rows = np.full(len(bias) + 1, -1, np.int32)  # the last is what "no slot" maps to
-    free = bounds * WIDTH
+def _filed(codes: np.ndarray, lists: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, ...]:
+    panels = np.zeros((bounds[-1], -(-codes.shape[1] // _QUAD), WIDTH, _QUAD), np.int8)
+    offsets, bias = np.zeros((2, bounds[-1] * WIDTH), np.float32)
+    rows = np.empty(len(bias) + 1, np.int32)  # the last is what "no slot" maps to
+    bias.fill(LOWEST)
+    rows.fill(-1)
+    free = bounds.copy()
+    free.fill(0)
     for row in range(len(codes)):
-        slot, length = free[words[row]], 0
-        free[words[row]] += 1
-        panel, lane = slot // WIDTH, slot % WIDTH
+        slot, total, length = bounds[lists[row]] * WIDTH + free[lists[row]], 0, 0
+        free[lists[row]] += 1
         for k in range(codes.shape[1]):
-            panels[panel, k // 2, lane, k % 2] = codes[row, k]
-            length += int(codes[row, k]) * int(codes[row, k])
-        bias[slot], rows[slot] = -0.5 * _FINER * length, row
-    return panels, bias, rows
+            panels[slot // WIDTH, k // _QUAD, slot % WIDTH, k % _QUAD] = value = codes[row, k]
+            total, length = total + value, length + value * value
+        offsets[slot], bias[slot], rows[slot] = _ZERO * total, -0.5 * length, row
+    return panels, offsets, bias, rows
 
 
 @kernel
 def _search(
-    queries: np.ndarray,
-    words: np.ndarray,
-    bounds: np.ndarray,
-    panels: np.ndarray,
-    bias: np.ndarray,
-    rows: np.ndarray,
-    longest: int,
-    k: int,
+    lists: _Lists, queries: np.ndarray, units: np.ndarray, probed: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    best, slots = np.empty((len(queries), k), np.float32), np.empty((len(queries), k), np.int32)
-    leaders, visits = no_leaders(len(queries)), words.reshape(-1) + np.int32(1)
-    depth, sums = 2 * panels.shape[1], np.empty(WIDTH * longest, np.float32)
-    for visit in counted_order(visits):  # word by word, so that the index is read once, in order
-        row, word = visit // words.shape[1], visits[visit] - 1
-        if word < 0:
+    """Each query's k best rows in its ``probed`` lists, and their q . v - |v|^2 / 2."""
+    bounds, panels, offsets, bias, rows = lists
+    best, found = np.empty((len(queries), k), np.float32), np.empty((len(queries), k), np.int32)
+    leaders, visits = no_leaders(len(queries)), np.empty(probed.size, np.int32)
+    for i, number in enumerate(probed.reshape(-1)):
+        visits[i] = number + 1
+    longest, depth = 0, queries.shape[1]
+    for number in range(len(bounds) - 1):
+        longest = max(longest, bounds[number + 1] - bounds[number])
+    sums, order, done = np.empty((2, WIDTH * longest), np.float32), counted_order(visits), 0
+    # List by list, so that the index is read once and in order, and for two queries at a time.
+    while done < len(order):
+        number = visits[order[done]] - 1
+        count = 1 + (done + 1 < len(order) and visits[order[done + 1]] == number + 1)
+        pair = order[done] // probed.shape[1], order[done + count - 1] // probed.shape[1]
+        done += count
+        if number < 0:
             continue
-        first, stop = bounds[word], bounds[word + 1]
-        for panel in range(first, stop):
-            a = b = no_sums()
-            for j in range(0, depth, _AT_ONCE):
-                q, at = row * depth + j, (panel * depth + j) * WIDTH
-                a = add_pair_products(load_one_pair(queries, q), load_pairs(panels, at), a)
-                later = load_pairs(panels, at + 2 * WIDTH)
-                b = add_pair_products(load_one_pair(queries, q + 2), later, b)
-            total = add(add(as_floats(a), as_floats(b)), load(bias, panel * WIDTH))
-            store(sums, (panel - first) * WIDTH, total)
-        meet(leaders[row], sums[: (stop - first) * WIDTH], first * WIDTH)
+        first, stop = bounds[number] * WIDTH, bounds[number + 1] * WIDTH
+        for slot in range(first, stop, 2 * WIDTH):
+            a = b = c = d = no_sums()
+            for j in range(0, depth, _QUAD):
+                left = load_quads(panels, slot * depth + j * WIDTH)
+                right = load_quads(panels, (slot + WIDTH) * depth + j * WIDTH)
+                one = load_one_quad(queries, pair[0] * depth + j)
+                other = load_one_quad(queries, pair[1] * depth + j)
+                a, b = add_quad_products(one, left, a), add_quad_products(one, right, b)
+                c, d = add_quad_products(other, left, c), add_quad_products(other, right, d)
+            for i, total in enumerate((a, b, c, d)):
+                at, unit = slot + i % 2 * WIDTH, repeat(units[pair[i // 2]])
+                nearness = multiply_add(
+                    subtract(as_floats(total), load(offsets, at)), unit, load(bias, at)
+                )
+                store(sums, i // 2 * sums.shape[1] + at - first, nearness)
+        for i in range(count):
+            meet(leaders[pair[i]], sums[i, : stop - first], first)
     for row in range(len(queries)):
-        rank_leaders(leaders[row], best[row], slots[row])
-    found = slots.reshape(-1)
-    for i in range(len(found)):
-        found[i] = rows[found[i]]
-    return slots, best
+        rank_leaders(leaders[row], best[row], found[row])
+    slots = found.reshape(-1)
+    for i in range(len(slots)):
+        slots[i] = rows[slots[i]]
+    return found, best

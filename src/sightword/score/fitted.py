@@ -76,5 +76,5 @@ class FittedScorer:
 
 
 def _strong_votes_gain(found: Hypotheses) -> np.ndarray:
-    votes = found.column("pose_votes")
+    votes = np.fmax(found.column("pose_votes"), 0)  # NaN too becomes 0
     return np.interp(votes, _STRONG_VOTES, (0, _STRONG_VOTES_GAIN)).astype(np.float32)

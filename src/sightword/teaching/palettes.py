@@ -96,10 +96,14 @@ def _bin_places(rgb: np.ndarray, weights: np.ndarray, colour: bool, out: np.ndar
     darkest = np.float32(3.3 + 0.5 * (mean / total - _USUAL_SHADE))
     for i in range(SIDE**2):
         out[0, i], out[3, i] = _in_bins((shades[i] - darkest) * np.float32(1 / 2.3), SHADES), 0
-    for i in range(SIDE**2 - SIDE - 1):  # the end of a row runs on into the next, with little weight
+    for i in range(
+        SIDE**2 - SIDE - 1
+    ):  # the end of a row runs on into the next, with little weight
         falling, rising = shades[i + SIDE + 1] - shades[i], shades[i + 1] - shades[i + SIDE]
         slope = np.sqrt(np.float32(0.5) * (falling * falling + rising * rising)) + np.float32(0.01)
-        out[3, i] = _in_bins((_LN2 * quick_log2(slope) + np.float32(4.3)) * np.float32(1 / 3.8), CONTRASTS)
+        out[3, i] = _in_bins(
+            (_LN2 * quick_log2(slope) + np.float32(4.3)) * np.float32(1 / 3.8), CONTRASTS
+        )
     return total
 
 

@@ -69,11 +69,14 @@ class View:
         return cls(number, rgb, mask if (mask > 127).any() else within, box)
 
     def guesses(self) -> list[View]:
-        """Itself. A crop that shows no backdrop may be all object or not, so it is also cut in other
-        ways: otherwise its frame would be learned as its outline."""
+        """Itself. A crop that shows no backdrop may be all object or not, so it is also cut in
+        other ways: otherwise its frame would be learned as its outline."""
         if self.area < _WHOLE * self.mask.size:
             return [self]
-        return [self, *(replace(self, mask=np.minimum(mask, self.mask)) for mask in guessed_masks(self.rgb))]
+        return [
+            self,
+            *(replace(self, mask=np.minimum(mask, self.mask)) for mask in guessed_masks(self.rgb)),
+        ]
 
     @cached_property
     def hull(self) -> np.ndarray:

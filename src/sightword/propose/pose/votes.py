@@ -37,8 +37,8 @@ def weighted_matches(
     view_objects: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Matches, with their views and frame patches, and sorted by those. ``entries`` is
-    `Shard.placed`. A weight is the margin over chance, which is the last neighbour, or for an object
-    that fills the list, a step beyond it."""
+    `Shard.placed`. A weight is the margin over chance, which is the last neighbour, or for an
+    object that fills the list, a step beyond it."""
     matches = np.empty((neighbours.size, TURN + 1), np.float32)
     views, patches = np.empty(neighbours.size, np.int32), np.empty(neighbours.size, np.int32)
     count, k = 0, neighbours.shape[1]

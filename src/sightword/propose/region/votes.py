@@ -11,8 +11,8 @@ from sightword import boxes
 from sightword.compute.jit import kernel
 from sightword.compute.parallel import each
 from sightword.compute.short_products import ShortLinear, map_rows
-from sightword.compute.table import Table
 from sightword.compute.simd import greater_bits, load, repeat, trailing_zeros
+from sightword.compute.table import Table
 from sightword.compute.vectors import WIDTH
 from sightword.features.maps import Maps, read_taps
 from sightword.hypotheses import Hypotheses
