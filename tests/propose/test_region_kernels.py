@@ -147,7 +147,7 @@ def test_cast_votes_agree_with_the_network_in_floats(rng):
     network = Network(hidden, presence, floats(rng, 3, 4, 21) / 20)
     cast = votes.cast_votes(Reader(network, scales), maps, 2)
     for level in range(2):
-        own = cast[cast.zooms == 1 << level]
+        own = cast[cast.levels == level]
         points = own.points / np.float32(1 << level)
         cells = np.insert(scales.floats(maps.cells(level, points)), 0, 1, 1)
         units = np.insert((cells @ hidden).clip(0), 0, 1, 1)

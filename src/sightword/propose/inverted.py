@@ -72,7 +72,7 @@ class InvertedIndex:
 
     def search(self, queries: np.ndarray, k: int, probes: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows of each query's k nearest vectors (-1 for none) and their squared distances."""
-        small, units, lengths = _rounded(queries, 1 / self._step)
+        small, units, lengths = _rounded(np.ascontiguousarray(queries), 1 / self._step)
 
         def nearest_words(part: slice) -> np.ndarray:
             only = np.zeros((len(small[part]), 1), np.int32)

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from sightword.compute.axes import main_axes
-from sightword.compute.products import multiply
+from sightword.compute.products import Linear, multiply
 from sightword.compute.table import Table, new_numbers
 from sightword.errors import ModelError
 from sightword.features.steered import DIMENSIONS, Patches
@@ -67,7 +67,11 @@ class Shard:
         self, descriptors: np.ndarray, k: int, probes: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each descriptor's k nearest entries (-1 for none), and their squared distances."""
-        return self._index.search(_projected(descriptors, self.projection), k, probes)
+        return self._index.search(self._project(descriptors), k, probes)
+
+    @cached_property
+    def _project(self) -> Linear:
+        return Linear(self.projection[1:], self.projection[0])
 
     @cached_property
     def _index(self) -> InvertedIndex:
@@ -85,7 +89,8 @@ class Shard:
             variances, axes = main_axes(sample - sample.mean(0), _KEPT)
             axes = axes * (variances / (variances.mean() + 1e-12) + 0.01) ** -0.25  # half whitened
             projection = np.vstack([-multiply(sample.mean(0)[None], axes), axes])
-        codes = np.rint(_projected(patches.descriptors, projection) / _BYTE).clip(-127, 127)
+        projected = multiply(patches.descriptors, projection[1:]) + projection[0]
+        codes = np.rint(projected / _BYTE).clip(-127, 127)
         added = Entries(codes.astype(np.int8), patches.frames, views, np.full_like(views, -1))
         every, vocabulary = Entries.joined([self.entries, added]), self.vocabulary
         size = min(len(every), int(2 * np.sqrt(len(every))), _MOST_WORDS)
@@ -123,7 +128,3 @@ class Shard:
             raise ModelError("its patches have no vocabulary or no size")
         projection = checked(arrays, "projection", np.float32, (1 + DIMENSIONS, _KEPT), -10, 10)
         return cls(entries, vocabulary, projection)
-
-
-def _projected(descriptors: np.ndarray, projection: np.ndarray) -> np.ndarray:
-    return multiply(descriptors, projection[1:]) + projection[0]

@@ -9,6 +9,7 @@ import numpy as np
 
 from sightword import boxes
 from sightword.compute.jit import kernel
+from sightword.compute.ordering import counted_order
 from sightword.compute.parallel import each
 from sightword.compute.short_products import ShortLinear, map_rows
 from sightword.compute.simd import greater_bits, load, repeat, trailing_zeros
@@ -22,6 +23,8 @@ CELL = 8
 _UNIT = 56.0  # a typical object's side on the level that sees it best
 _FAINTEST = -3.0  # log-odds below which a cell casts no vote
 _WEAKEST_SEED = 0.1
+_RANKS = 4096  # of weights; counting those is quicker than sorting
+_MOST_LEVELS = 16
 _WILD = np.float32(3)  # a log size that no vote goes past
 _CHUNK = 816  # cells whose descriptors fit in the cache
 _SAME_BOX = np.float32(0.45)
@@ -29,11 +32,11 @@ _SAME_BOX = np.float32(0.45)
 
 @dataclass(frozen=True)
 class Votes(Table):
-    """Per vote: its cell's (x, y) and its box, in pixels of level 0; its zoom, object, weight."""
+    """Per vote: its cell's (x, y) and its box, in pixels of level 0; its level, object, weight."""
 
     points: np.ndarray
     boxes: np.ndarray
-    zooms: np.ndarray
+    levels: np.ndarray
     objects: np.ndarray
     weights: np.ndarray
 
@@ -54,7 +57,7 @@ def box_numbers(points: np.ndarray, xyxy: np.ndarray) -> np.ndarray:
 def cast_votes(network: Reader, maps: Maps, levels: int) -> Votes:
     def cast(task: tuple[int, np.ndarray]) -> Votes:
         layers = network.hidden, network.presence, network.placement
-        return Votes(*_cast(task[1], maps.source(task[0]), 1 << task[0], *layers))
+        return Votes(*_cast(task[1], maps.source(task[0]), task[0], *layers))
 
     tasks = []
     for level in range(levels):
@@ -67,36 +70,37 @@ def cast_votes(network: Reader, maps: Maps, levels: int) -> Votes:
 def _cast(
     points: np.ndarray,
     source: tuple,
-    zoom: int,
+    level: int,
     hidden: ShortLinear,
     presence: ShortLinear,
     placement: np.ndarray,
 ) -> tuple[np.ndarray, ...]:
     """The columns of these cells' `Votes`."""
-    cells, count = read_taps(points, *source), len(points)
+    cells, count, zoom = read_taps(points, *source), len(points), 1 << level
     units = np.empty((count, len(hidden.bias)), np.int16)
     log_odds = np.empty((count, len(presence.bias)), np.float32)
     map_rows(hidden, cells.reshape(-1), (cells.shape[1], 2), count, units.reshape(-1))
     map_rows(presence, units.reshape(-1), (units.shape[1], 2), count, log_odds.reshape(-1))
     rows, objects, weights = _firing(log_odds)
     xyxy = place(units, UNIT_STEP, rows, objects, placement)
-    voters, zooms = np.empty((len(rows), 2), np.float32), np.empty(len(rows), np.int64)
+    voters, levels = np.empty((len(rows), 2), np.float32), np.empty(len(rows), np.int64)
     for i, row in enumerate(rows):
         for k in range(2):  # the inverse of box_numbers
             half = np.float32(zoom * _UNIT / 2) * np.exp(min(max(xyxy[i, k + 2], -_WILD), _WILD))
-            voters[i, k], zooms[i] = points[row, k] * zoom, zoom
+            voters[i, k], levels[i] = points[row, k] * zoom, level
             centre = voters[i, k] + xyxy[i, k] * half
             xyxy[i, k], xyxy[i, k + 2] = centre - half, centre + half
-    return voters, xyxy, zooms, objects, weights
+    return voters, xyxy, levels, objects, weights
 
 
 def group_votes(votes: Votes, size: tuple[int, int]) -> Hypotheses:
     """A hypothesis per cluster of boxes, with about the share of its box that voted."""
-    groups = votes.objects * 65536 + votes.zooms
-    order = np.argsort(groups - 0.5 * votes.weights.astype(float))
-    seeds, found, totals = _clusters(groups[order], votes.boxes[order], votes.weights[order])
+    groups = (votes.objects * _MOST_LEVELS + votes.levels).astype(np.int32)
+    order = counted_order(((1 - votes.weights) * _RANKS).astype(np.int32))
+    order = order[counted_order(groups[order])]
+    seeds, found, totals = _clusters(groups[order], votes.boxes.take(order, 0), votes.weights[order])
     seeds, found = order[seeds], boxes.clipped(found, size)
-    cells = boxes.areas(found) / (CELL * votes.zooms[seeds]) ** 2 / 2
+    cells = boxes.areas(found) / (CELL << votes.levels[seeds]) ** 2 / 2
     candidates = Hypotheses.of(votes.objects[seeds], found, region_share=totals / (cells + 4))
     return candidates[boxes.sizes(found).min(1) > 2]
 
