@@ -27,8 +27,11 @@ _ROUNDS = 3  # since a rejected name may leave its place to another
 _MOST_PER_PHOTO = 20
 
 
-def with_rejection(model: Model, rgb: np.ndarray, number: int, box: np.ndarray) -> Model:
-    """Refuses one that a view of the object contradicts."""
+def with_rejection(
+    model: Model, rgb: np.ndarray, number: int, box: np.ndarray, *, unlike: bool = False
+) -> Model:
+    """Refuses one that a view of the object contradicts. Finding that out takes a search of the
+    photo, unless the box is known to be ``unlike`` every view."""
     view = View.cut(number, rgb, None, box, (), box[None])
     lesson = Lessons.of([view], rgb, box, rejected=True)
     if lesson.repeats(model.lessons)[0]:
@@ -36,7 +39,7 @@ def with_rejection(model: Model, rgb: np.ndarray, number: int, box: np.ndarray) 
     corrected, row = model.with_lessons(lesson, [view]), contradicting(model, lesson)
     # Fine print depends on how it is sampled, and the marked box must look just like itself.
     corrected.exemplars.templates[-1, ..., :3] = as_seen(Packed.of(rgb), box)
-    if row is None:
+    if row is None and not unlike:
         row = _overruling(corrected, rgb, number, box)
     if row is not None:
         raise DataError(
@@ -69,9 +72,11 @@ def with_backgrounds(
             copies = (resemblance(found) > _A_COPY) & (found.column("worst_block") < _SMALL_MARK)
             spared |= set(found.objects[copies].tolist())
             found = found[~copies][:room]
-            for number, box in zip(found.objects.tolist(), found.boxes, strict=True):
+            inside = boxes.clipped(found.boxes, rgb.shape[1::-1])
+            marks = found.objects.tolist(), inside, resemblance(found) <= SAME_THING
+            for number, box, unlike in zip(*marks, strict=True):
                 try:
-                    model = with_rejection(model, rgb, number, boxes.clipped(box, rgb.shape[1::-1]))
+                    model = with_rejection(model, rgb, number, box, unlike=unlike)
                 except DataError:
                     spared.add(number)
             room -= len(found)

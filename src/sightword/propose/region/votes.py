@@ -98,7 +98,9 @@ def group_votes(votes: Votes, size: tuple[int, int]) -> Hypotheses:
     groups = (votes.objects * _MOST_LEVELS + votes.levels).astype(np.int32)
     order = counted_order(((1 - votes.weights) * _RANKS).astype(np.int32))
     order = order[counted_order(groups[order])]
-    seeds, found, totals = _clusters(groups[order], votes.boxes.take(order, 0), votes.weights[order])
+    seeds, found, totals = _clusters(
+        groups[order], votes.boxes.take(order, 0), votes.weights[order]
+    )
     seeds, found = order[seeds], boxes.clipped(found, size)
     cells = boxes.areas(found) / (CELL << votes.levels[seeds]) ** 2 / 2
     candidates = Hypotheses.of(votes.objects[seeds], found, region_share=totals / (cells + 4))
