@@ -31,3 +31,12 @@ def test_only_an_exact_copy_of_its_object_puts_a_match_behind(model, best, behin
     poses = [pose_at(x, 100, 60) for x in (100, 300, 500)]
     evidence = measured(model, [0, 0, 1], poses, [best, 0.6, 0.6])
     assert evidence["behind_best"] == pytest.approx([0, behind, 0], abs=1e-4)
+
+
+@pytest.mark.parametrize(("copies", "guesses", "expected"), [(6, 1, 0.2), (4, 1, 0.1), (1, 6, 0)])
+def test_a_poor_fit_is_outclassed_only_by_many_exact_copies(model, copies, guesses, expected):
+    exact = [pose_at(100 * i + guess, 100, 60) for i in range(copies) for guess in range(guesses)]
+    others = [pose_at(x, 400, 60) for x in (100, 300, 500)]
+    match = [0.98] * len(exact) + [0.5, 0.75, 0.5]
+    evidence = measured(model, [0] * (len(exact) + 2) + [1], exact + others, match)
+    assert evidence["outclassed"] == pytest.approx([0] * len(exact) + [expected, 0, 0], abs=1e-4)

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from sightword.boxes import pair_iou
+from sightword.boxes import nms, pair_iou
 from sightword.compute.jit import kernel
 from sightword.hypotheses import Hypotheses
 
 _PLAUSIBLE = 0.0  # of the box head
-_GOOD, _EXACT = 0.82, 0.94  # matches
+_POOR, _GOOD, _NEARLY_EXACT, _EXACT = 0.7, 0.82, 0.9, 0.94  # matches
+_CROWD = 2, 6  # exact copies that say nothing of the rest, and that say all
 _PATCHES = 6  # from which a pose is seldom chance
 _SAME_POSE = 0.2  # the difference of two poses' turns and sizes, against their size
 _MOST_PEERS, _MOST_ASKED = 4, 64
@@ -15,13 +16,18 @@ _MOST_PEERS, _MOST_ASKED = 4, 64
 
 def measure_peers(found: Hypotheses) -> Hypotheses:
     """Adds how far it is ``behind_best``: where one copy matches its view exactly, so would any
-    other, and the rest are only similar. And its ``peers``: poses elsewhere with its turn and size,
-    as on a shelf, where chance poses would differ."""
+    other, and the rest are only similar. It is ``outclassed`` if it fits poorly where many do so,
+    as on a screen. And its ``peers``: poses elsewhere with its turn and size, as on a shelf,
+    where chance poses would differ."""
     if "edges" not in found.evidence:
         return found
     match = sum(found.evidence[name] for name in ("edges", "edge_colours", "likeness")) / 3
-    best = np.zeros(found.objects.max() + 1, np.float32)
-    np.maximum.at(best, found.objects, match * (found.evidence["box_head"] > _PLAUSIBLE))
+    best, plausible = (
+        np.zeros(found.objects.max() + 1, np.float32),
+        found.evidence["box_head"] > _PLAUSIBLE,
+    )
+    np.maximum.at(best, found.objects, match * plausible)
+    crowd = _exact_crowd(found, match * plausible)
     exact = ((best - _GOOD) / (_EXACT - _GOOD)).clip(0, 1)
     # A copy that is turned to the light has other shading, so its edges may speak for it alone.
     match = np.maximum(match, (found.evidence["edges"] + found.evidence["edge_colours"]) / 2)
@@ -29,8 +35,19 @@ def measure_peers(found: Hypotheses) -> Hypotheses:
     asked = np.argsort(-patches, kind="stable")[: min((patches >= _PATCHES).sum(), _MOST_ASKED)]
     return found.with_evidence(
         behind_best=((best[found.objects] - match) * exact[found.objects]).clip(0),
+        outclassed=(_POOR - match).clip(0) * crowd * (found.evidence["edges"] != 0),
         peers=_peers(found.boxes, found.objects, found.poses, asked),
     )
+
+
+def _exact_crowd(found: Hypotheses, match: np.ndarray) -> np.ndarray | float:
+    """From 0 to 1: whether each row's object has many exact copies in the image."""
+    if len(rows := np.flatnonzero(match > _NEARLY_EXACT)) <= _CROWD[0]:
+        return 0.0
+    rows = rows[nms(found.boxes[rows], match[rows], np.zeros(len(rows)), 0.3)]
+    exactness = np.interp(match[rows], (_NEARLY_EXACT, _EXACT), (0, 1))
+    copies = np.bincount(found.objects[rows], exactness, found.objects.max() + 1)
+    return np.interp(copies, _CROWD, (0, 1))[found.objects]
 
 
 @kernel

@@ -76,6 +76,7 @@ INPUTS: dict[str, Input] = {
     # peers
     "peers": Input(FOR),
     "behind_best": Input(AGAINST),
+    "outclassed": Input(AGAINST, 0, 0.1),
 }
 
 DIRECTIONS, _LOWS, _HIGHS, _FLOORS = np.array(list(INPUTS.values()), np.float32).T

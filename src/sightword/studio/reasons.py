@@ -65,7 +65,11 @@ _TOPICS = (
         "A better match overlaps it, or it resembles a marked false alarm",
         "competition",
     ),
-    _Topic("It is as clear as any copy here", "Other copies here are clearer", "peers behind_best"),
+    _Topic(
+        "It is as clear as any copy here",
+        "Other copies here are clearer",
+        "peers behind_best outclassed",
+    ),
 )
 
 
