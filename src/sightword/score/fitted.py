@@ -17,8 +17,8 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 # Many patches that agree on one pose prove a printed thing, even where blur or a slant spoils the
 # measures that need a rigid fit. The fitting jobs have few such cases, so the network is too timid
 # there: over this range of pose votes, the log-odds gain up to this much.
-_STRONG_VOTES = (5, 10)
-_STRONG_VOTES_GAIN = 1.5
+_STRONG_VOTES = (4, 10)
+_STRONG_VOTES_GAIN = 2.2
 
 
 class Weights(NamedTuple):
