@@ -59,7 +59,7 @@ class HoughSpaces:
         links, log_sizes = self.associations.links, self.associations.log_sizes.view(np.uint16)
         fired = inputs.starts, inputs.words, *inputs.shape
         known = self._half_sizes, self._pair_starts, links, self.weights, log_sizes, _HALF_FLOATS
-        parts = each(lambda part: _boxes(*fired, peaks[part], *known), shares(len(peaks), 4))
+        parts = each(lambda part: _boxes(*fired, peaks[part], *known), shares(len(peaks), 2))
         found = np.concatenate(parts)
         centres, sizes = found[:, :2] * self.associations.bin_size, np.exp(found[:, 2:])
         return np.concatenate([centres - sizes / 2, centres + sizes / 2], 1)
@@ -137,26 +137,34 @@ def _boxes(
     log_sizes: np.ndarray,
     half_floats: np.ndarray,
 ) -> np.ndarray:
-    found = np.zeros((len(peaks), 4), np.float32)
+    found = np.empty((len(peaks), 4), np.float32)
+    spans, hits = np.empty((len(words), 4), np.int64), np.empty((9 * len(words) + 1, 3), np.int64)
     for i in range(len(peaks)):
-        peak_x, peak_y, number = peaks[i]
-        half_x, half_y = half_sizes[number] + 1
-        total = 1e-9
+        peak_x, peak_y, number = peaks[i, 0], peaks[i, 1], peaks[i, 2]
+        half_x, half_y = half_sizes[number, 0] + 1, half_sizes[number, 1] + 1
+        # The links lie all over memory. In loops that hardly branch, the waits overlap.
+        count = n_hits = 0
         for y in range(max(peak_y - half_y, 0), min(peak_y + half_y + 1, rows)):
             for x in range(max(peak_x - half_x, 0), min(peak_x + half_x + 1, columns)):
-                for word in words[bin_starts[y * columns + x] : bin_starts[y * columns + x + 1]]:
-                    pair = word * len(half_sizes) + number
-                    for link in range(starts[pair], starts[pair + 1]):
-                        miss_x, miss_y = x + links[link, 2] - peak_x, y + links[link, 3] - peak_y
-                        if (abs(miss_x) <= 1) & (abs(miss_y) <= 1) and weights[link] > 0:
-                            total += weights[link]
-                            found[i, 0] += weights[link] * miss_x
-                            found[i, 1] += weights[link] * miss_y
-                            found[i, 2] += weights[link] * half_floats[log_sizes[link, 0]]
-                            found[i, 3] += weights[link] * half_floats[log_sizes[link, 1]]
-        found[i] /= total
-        found[i, 0] += peak_x + 0.5
-        found[i, 1] += peak_y + 0.5
+                for at in range(bin_starts[y * columns + x], bin_starts[y * columns + x + 1]):
+                    pair = np.int64(words[at]) * len(half_sizes) + number
+                    spans[count, 0], spans[count, 1] = starts[pair], starts[pair + 1]
+                    spans[count, 2], spans[count, 3] = x - peak_x, y - peak_y
+                    count += starts[pair] < starts[pair + 1]
+        for span in range(count):
+            for link in range(spans[span, 0], spans[span, 1]):
+                miss_x, miss_y = spans[span, 2] + links[link, 2], spans[span, 3] + links[link, 3]
+                hits[n_hits, 0], hits[n_hits, 1], hits[n_hits, 2] = link, miss_x, miss_y
+                n_hits += (abs(miss_x) <= 1) & (abs(miss_y) <= 1) & (n_hits + 1 < len(hits))
+        total, dx, dy, width, height = 1e-9, 0.0, 0.0, 0.0, 0.0
+        for hit in range(n_hits):
+            link = hits[hit, 0]
+            weight = max(weights[link], 0.0)
+            total, dx, dy = total + weight, dx + weight * hits[hit, 1], dy + weight * hits[hit, 2]
+            width += weight * half_floats[log_sizes[link, 0]]
+            height += weight * half_floats[log_sizes[link, 1]]
+        found[i, 0], found[i, 1] = peak_x + 0.5 + dx / total, peak_y + 0.5 + dy / total
+        found[i, 2], found[i, 3] = width / total, height / total
     return found
 
 
