@@ -7,13 +7,13 @@ import numpy as np
 
 from sightword import boxes
 from sightword.features.frame import resized
+from sightword.teaching.masks import grab_cut
 from sightword.teaching.views import View
 
 _SIDE = 64  # the root of a box's area while it is cut; GrabCut is slow
 _SLACK = 0.06  # of its size, by which a copy may stick out of its box
 _CORE = 0.25  # of the box, around its middle: most likely the copy
 _LIGHTNESS = 0.2  # how much it counts beside hue, since a solid's sides lie in shade
-_ROUNDS = 3
 _SAMPLES = 200  # colours kept of a view, or of a background
 _NEIGHBOURS = 5  # the nearest of those that a colour is compared with, so that strays don't count
 _LEEWAY = 10  # in `_shadeless` units; the light differs from that of the taught views
@@ -23,16 +23,16 @@ _LEAST_HOLE = 0.01  # of the copy's area
 _SAME_COLOUR = 7  # in `_shadeless` units
 
 
-def palette_of(views: Sequence[View]) -> np.ndarray:
+def sampled_colours(views: Sequence[View]) -> np.ndarray:
     """A sample of the object's colours, shape (n, 3)."""
     samples = (_sample(_shadeless(view.rgb)[view.mask > 127]) for view in views)
     return np.vstack([np.zeros((0, 3), np.uint8), *samples])
 
 
-def cut_out(rgb: np.ndarray, box: np.ndarray, guess: np.ndarray, palette: np.ndarray) -> np.ndarray:
+def cut_out(rgb: np.ndarray, box: np.ndarray, guess: np.ndarray, taught: np.ndarray) -> np.ndarray:
     """The bool mask of the copy in a box, by GrabCut; or the ``guess``, if that fails.
 
-    It starts from what has the colours of the ``palette``, or from the guess if there is none.
+    It starts from what has the ``taught`` colours, or from the guess if there are none.
     """
     zoom = min(1.0, _SIDE / max(float(boxes.sides(box)), 1))
     small, likely = _shadeless(resized(rgb, zoom)), resized(guess.astype(np.float32), zoom) > 0.5
@@ -42,14 +42,14 @@ def cut_out(rgb: np.ndarray, box: np.ndarray, guess: np.ndarray, palette: np.nda
     inside, ground = reach <= 1, reach > 1 + 2 * _SLACK
     if ground.sum() <= _NEIGHBOURS:
         return guess
-    if len(palette):
+    if len(taught):
         colours, likely = small[inside], inside.copy()
-        likely[inside] = _gaps(colours, palette) < _LEEWAY + _gaps(colours, _sample(small[ground]))
+        likely[inside] = _gaps(colours, taught) < _LEEWAY + _gaps(colours, _sample(small[ground]))
     if (likely & inside).sum() <= _NEIGHBOURS:
         return guess
     labels = np.where(likely, cv2.GC_PR_FGD, cv2.GC_PR_BGD).astype(np.uint8)
     labels[likely & (reach < _CORE)], labels[ground] = cv2.GC_FGD, cv2.GC_BGD
-    solid = filled(_grab_cut(small, labels))
+    solid = filled(grab_cut(small, labels))
     if (cv2.boundingRect(solid.view(np.uint8))[2:] < _LEAST_SPAN * boxes.sizes(box)).any():
         return guess
     return cv2.resize(solid.astype(np.float32), rgb.shape[1::-1]) >= 0.5
@@ -90,13 +90,6 @@ def see_through(
         change = np.linalg.norm(now - np.median(before[piece], 0))
         result[piece] = _gaps(now, around)[0] < change + _SAME_COLOUR
     return result
-
-
-def _grab_cut(colours: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    cv2.setRNGSeed(0)  # its k-means draws from this thread's generator
-    models = np.zeros((1, 65)), np.zeros((1, 65))
-    cv2.grabCut(colours, labels, (0, 0, 1, 1), *models, _ROUNDS, cv2.GC_INIT_WITH_MASK)
-    return labels % 2 > 0
 
 
 def _shadeless(rgb: np.ndarray) -> np.ndarray:

@@ -15,15 +15,14 @@ from sightword.detections import Detections
 from sightword.hypotheses import THRESHOLD
 from sightword.io.mask_crop import MaskCrop
 from sightword.model import Model
-from sightword.refine.cutting import cut_out, filled, holes, palette_of, see_through
+from sightword.refine.cutting import cut_out, filled, holes, sampled_colours, see_through
 from sightword.teaching.canvas import warped
 from sightword.teaching.exemplars import SIDE
-from sightword.teaching.views import halvings
+from sightword.teaching.views import PRINTED, halvings
 
 _WELL_FITTED = 0.75  # the fit from which the view's own mask is better than one cut by colour
 _MARGIN = 0.25  # of a copy's side: the surroundings that show what the background is like
 _MOST_VIEWS = 8  # of an object, that its looks are taken from
-_PRINTED = 0.3  # the share of print from which an object's colours say little of its edge
 _LEAST_KEPT = 0.5  # of a rough pose's mask; a cut that keeps less has failed
 _SPECK = 0.02  # of a mask's area
 
@@ -45,7 +44,7 @@ class _Looks(NamedTuple):
     """An object's mean mask in its box, its colours, and whether it has print, and holes."""
 
     shape: np.ndarray
-    palette: np.ndarray
+    colours: np.ndarray
     printed: bool
     pierced: bool
 
@@ -112,7 +111,7 @@ class _Claims:
                 return guess, expected
         else:
             guess = _stretched(looks.shape, box, seen.shape[:2])
-        pixels = cut_out(seen, box, guess, looks.palette)
+        pixels = cut_out(seen, box, guess, looks.colours)
         if found.references[row] and (pixels & guess).sum() < _LEAST_KEPT * guess.sum():
             return guess, None
         return (pixels & ~holes(seen, pixels) if looks.pierced else pixels), None
@@ -141,14 +140,14 @@ class _Claims:
     def _looks_of(self, name: str) -> _Looks:
         model = self._model
         if not len(model.lessons):
-            return _Looks(np.ones((SIDE, SIDE), np.float32), palette_of([]), False, False)
+            return _Looks(np.ones((SIDE, SIDE), np.float32), sampled_colours([]), False, False)
         rows = model.views_of[model.names.index(name)][:_MOST_VIEWS]
         shape = model.exemplars.templates[rows, ..., 3].mean(0, dtype=np.float32)
-        printed = bool(model.exemplars.printed[rows].mean() > _PRINTED)
+        printed = bool(model.exemplars.printed[rows].mean() > PRINTED)
         first = self._view(rows[0]).mask > 127
         pierced = bool(self._holes(rows[0]) or (filled(first) & ~first).any())
-        palette = palette_of([] if printed else [self._view(row) for row in rows])
-        return _Looks(shape / max(shape.max(), 1), palette, printed, pierced)
+        colours = sampled_colours([] if printed else [self._view(row) for row in rows])
+        return _Looks(shape / max(shape.max(), 1), colours, printed, pierced)
 
 
 def _stretched(shape: np.ndarray, box: np.ndarray, size: tuple[int, ...]) -> np.ndarray:

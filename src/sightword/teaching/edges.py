@@ -13,7 +13,6 @@ zero on the border of a crop that shows no backdrop, where the object may or may
 
 _MARGIN = 6
 _OUTLINE_BAND = 2.2  # pixels from the mask's edge, which is only an estimate
-_NO_BACKDROP = 0.97  # of a crop, covered by its mask
 _TURN = 3  # pixels apart that two points at right angles count as, halved
 _FAINTEST = 0.13  # of the view's strong edges
 
@@ -43,7 +42,7 @@ def edge_points(view: View, zoom: float, count: int) -> np.ndarray:
     points += normals * (0.5 * (behind - ahead) / (behind + ahead - 2 * here - 1e-6))[:, None]
     on_outline = depth[y, x] < _OUTLINE_BAND + 0.5
     guessed = np.zeros_like(on_outline)
-    if (view.mask > 127).mean() > _NO_BACKDROP:
+    if view.fills_its_crop:
         on_outline = guessed = depth[y, x] < 1.2
     worth = np.sqrt(here) * np.where(guessed, 0.7, 1 + 0.5 * on_outline)
     # The few edges across a long thing are all that says where along itself it lies.

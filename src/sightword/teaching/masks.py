@@ -7,6 +7,7 @@ from sightword import boxes
 from sightword.features.frame import resized
 
 _SIDE = 72  # the box's longer side while it is segmented; GrabCut is slow
+_ROUNDS = 3
 _SAME_COLOUR = 16  # in any channel
 _TOUCHING = 0.88  # the share of a side that an object spans if its crop is tight
 _CAP = 0.08  # of a crop; so little of a colour at one end is likely the object's own
@@ -98,10 +99,15 @@ def _cut(rgb: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The largest piece that GrabCut keeps."""
     if min((labels % 2).sum(), (labels % 2 == 0).sum()) < 8:
         return labels % 2 > 0
+    return _largest_piece(grab_cut(rgb, labels))
+
+
+def grab_cut(colours: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The bool foreground, from OpenCV's ``GC_`` labels, which are overwritten."""
     cv2.setRNGSeed(0)  # its k-means draws from this thread's generator
     models = np.zeros((1, 65)), np.zeros((1, 65))
-    cv2.grabCut(rgb, labels, (0, 0, 1, 1), *models, 3, cv2.GC_INIT_WITH_MASK)
-    return _largest_piece(labels % 2 > 0)
+    cv2.grabCut(colours, labels, (0, 0, 1, 1), *models, _ROUNDS, cv2.GC_INIT_WITH_MASK)
+    return labels % 2 > 0
 
 
 def _largest_piece(solid: np.ndarray) -> np.ndarray:

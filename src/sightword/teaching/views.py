@@ -12,6 +12,9 @@ from sightword import boxes
 from sightword.features.frame import resized
 from sightword.teaching.masks import estimate_mask, guessed_masks
 
+PRINTED = 0.3
+"""The `View.print_share` from which an object counts as printed, and not plain."""
+
 MOST_SIDE = 224  # the root of a view's area, in pixels
 _MARGIN = 0.2
 _WHOLE = 0.97
@@ -71,7 +74,7 @@ class View:
     def guesses(self) -> list[View]:
         """Itself. A crop that shows no backdrop may be all object or not, so it is also cut in
         other ways: otherwise its frame would be learned as its outline."""
-        if self.area < _WHOLE * self.mask.size:
+        if not self.fills_its_crop:
             return [self]
         return [
             self,
@@ -98,6 +101,11 @@ class View:
     @property
     def area(self) -> int:
         return cv2.countNonZero((self.mask > 127).view(np.uint8))
+
+    @property
+    def fills_its_crop(self) -> bool:
+        """Whether no backdrop was found, so that the object may or may not end at the border."""
+        return self.area > _WHOLE * self.mask.size
 
     @cached_property
     def colour(self) -> np.ndarray:

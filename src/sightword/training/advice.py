@@ -9,9 +9,9 @@ from sightword.model import Model
 from sightword.model.tables import ROUND
 from sightword.plan.windows import TINY
 from sightword.settings import FewShotSettings, HoughSettings
+from sightword.teaching.views import PRINTED
 
 _GOOD, _FAIR = 0.75, 0.5  # shares of copies found
-_PRINTED = 0.3
 _CAMERA_SHAPES = np.array([1, 5 / 4, 4 / 3, 3 / 2, 16 / 9])
 _CAMERA_SIDE = 480
 _NO_BACKDROP = 0.6  # of its picture, covered by the mask
@@ -28,7 +28,7 @@ def summary(model: Model) -> list[dict[str, Any]]:
 def _row(model: Model, number: int) -> dict[str, Any]:
     assert isinstance(model.settings, FewShotSettings)
     rows, own = model.views_of[number], model.calibration[number]
-    found, printed = float(own.found), model.traits[number, 0] >= _PRINTED
+    found, printed = float(own.found), model.traits[number, 0] >= PRINTED
     largest = boxes.sides(model.lessons.places[rows]).max()
     quality = "good" if found >= _GOOD else "fair" if found >= _FAIR else "poor"
     advice = []
