@@ -52,3 +52,12 @@ def test_a_doubtful_pose_gives_no_angle():
 def test_a_cut_copy_is_marked_and_keeps_its_true_centre():
     found = reported(packet(), pose_at(25, 120, 100))
     assert found.cut[0] and found.centres[0] == pytest.approx((25, 120), abs=1)
+
+
+@pytest.mark.parametrize("shear", [-0.4, 0.4])
+def test_a_sheared_rough_pose_of_a_rigid_part_ends_rigid(shear):
+    model = model_of(view_of(packet()))
+    truth = pose_at(160, 120, float(model.exemplars.sides[0]), 15)
+    rough = truth @ np.float32([[1, shear, 0], [0, 1, 0], [0, 0, 1]])
+    pose, _ = exact_pose(model, Packed.of(planted((packet(), truth))), 0, rough[:2])
+    assert miss(pose, truth) < 1

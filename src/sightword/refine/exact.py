@@ -11,7 +11,10 @@ from sightword.teaching.edges import ON_OUTLINE
 
 _NEARLY_RIGID = 0.12  # of stretch, up to which a part is tried as lying square to the camera
 _GOOD_ENOUGH = 0.85  # a rigid fit that perspective could only follow the noise of
-_NEARLY_AS_TAUGHT = 0.06
+_FAIRLY_RIGID = 0.6
+_NEARLY_AS_TAUGHT = 0.12
+_NUDGES = np.array([1, -1])  # a sheared pose is off by its stretch, in radians, either way
+_LEAST_NUDGE = 0.05
 _BETTER = 0.2  # the share of what a rigid fit leaves, which perspective must gain to be real
 
 
@@ -24,7 +27,9 @@ def exact_pose(
     round_ = model.registration.symmetries[model.registration.references[view]] == ROUND
     free = PERSPECTIVE[: len(AFFINE)] if round_ else PERSPECTIVE
     (fine, fine_pitch), start = model.fine_edges(view), np.eye(3, dtype=np.float32)
-    start[:2], side = rough, float(model.exemplars.sides[view])
+    # A solid whose views differ fits poorly from any start, so it has no size to start again from.
+    solid = 0 <= model.calibration.rigidity[model.exemplars.objects[view]] < _FAIRLY_RIGID
+    start[:2], side = rough, np.inf if solid else float(model.exemplars.sides[view])
     on_face = fine.compress(fine[:, ON_OUTLINE] == 0, 0)
     return _exact_pose(image, start, free, coarse, pitch, fine, on_face, fine_pitch, side)
 
@@ -43,26 +48,26 @@ def _exact_pose(
 ) -> tuple[np.ndarray, float]:
     rigid, rigid_fit = tilted.copy(), -1.0
     cos, sin = (tilted[0, 0] + tilted[1, 1]) / 2, (tilted[1, 0] - tilted[0, 1]) / 2
-    if np.hypot(tilted[0, 0] - cos, tilted[1, 0] - sin) < _NEARLY_RIGID * np.hypot(cos, sin):
-        rigid[0, 0], rigid[0, 1], rigid[1, 0], rigid[1, 1] = cos, -sin, sin, cos
-        trial = rigid.copy()
-        for _ in range(2):
-            fit = 0.0
-            for reach in (3, 1):
-                fit_once(image, coarse, trial, step_of(trial, pitch), reach, RIGID)
-            for reach in (3, 2, 1):
-                fit = fit_once(image, fine, trial, step_of(trial, fine_pitch), reach, RIGID)
-            if fit > rigid_fit:
-                rigid, rigid_fit = trial.copy(), fit
-            if rigid_fit > _GOOD_ENOUGH:
-                return rigid, rigid_fit
-            # A poor fit may have caught a neighbour's edges. Many cameras are fixed, so if it has
-            # nearly the size that was taught, it starts again from just that.
-            zoom = side / np.hypot(trial[0, 0], trial[1, 0])
-            if abs(zoom - 1) > _NEARLY_AS_TAUGHT:
-                break
-            for k in range(4):
-                trial[k // 2, k % 2] *= zoom
+    size, angle = np.hypot(cos, sin), np.arctan2(sin, cos)
+    stretch = np.hypot(tilted[0, 0] - cos, tilted[1, 0] - sin) / size
+    # A poor fit may have caught a neighbour's edges. Many cameras are fixed, so if it has nearly
+    # the size that was taught, it starts again from just that, turned either way.
+    again = len(_NUDGES) * (
+        abs(size / side - 1) < _NEARLY_AS_TAUGHT and stretch < 2 * _NEARLY_RIGID
+    )
+    for attempt in range(int(stretch > _NEARLY_RIGID), 1 + again):
+        trial, zoom, fit = tilted.copy(), side if attempt else size, 0.0
+        turn = angle + (_NUDGES[attempt - 1] * max(stretch, _LEAST_NUDGE) if attempt else 0.0)
+        trial[0, 0] = trial[1, 1] = zoom * np.cos(turn)
+        trial[0, 1], trial[1, 0] = -zoom * np.sin(turn), zoom * np.sin(turn)
+        for reach in (3, 1):
+            fit_once(image, coarse, trial, step_of(trial, pitch), reach, RIGID)
+        for reach in (3, 2, 1):
+            fit = fit_once(image, fine, trial, step_of(trial, fine_pitch), reach, RIGID)
+        if fit > rigid_fit:
+            rigid, rigid_fit = trial, fit
+        if rigid_fit > _GOOD_ENOUGH:
+            return rigid, rigid_fit
     for reach in (3, 2):
         fit_once(image, coarse, tilted, step_of(tilted, pitch), reach, free)
     fit, step = 0.0, step_of(tilted, fine_pitch)
