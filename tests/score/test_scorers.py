@@ -38,10 +38,10 @@ def test_evidence_counts_only_in_its_own_direction(found):
 
 
 def test_strong_pose_votes_gain_more_than_the_network_gives_and_are_credited(found, monkeypatch):
-    voted = found.with_evidence(pose_votes=np.resize([1, 5, 10, 30], len(found)))
+    voted = found.with_evidence(pose_votes=np.resize([1, 4, 10, 30], len(found)))
     log_odds, credit = FITTED.log_odds(voted), FITTED.contributions(voted)["pose_votes"]
     monkeypatch.setattr("sightword.score.fitted._STRONG_VOTES_GAIN", 0)
-    gain = np.resize([0, 0, 1.5, 1.5], len(found))
+    gain = np.resize([0, 0, 2.2, 2.2], len(found))
     assert_allclose(log_odds - FITTED.log_odds(voted), gain, atol=1e-3)
     assert_allclose(credit - FITTED.contributions(voted)["pose_votes"], gain, atol=1e-3)
 
