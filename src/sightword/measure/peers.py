@@ -22,12 +22,9 @@ def measure_peers(found: Hypotheses) -> Hypotheses:
     if "edges" not in found.evidence:
         return found
     match = sum(found.evidence[name] for name in ("edges", "edge_colours", "likeness")) / 3
-    best, plausible = (
-        np.zeros(found.objects.max() + 1, np.float32),
-        found.evidence["box_head"] > _PLAUSIBLE,
-    )
-    np.maximum.at(best, found.objects, match * plausible)
-    crowd = _exact_crowd(found, match * plausible)
+    plausible = match * (found.evidence["box_head"] > _PLAUSIBLE)
+    best, crowd = np.zeros(found.objects.max() + 1, np.float32), _exact_crowd(found, plausible)
+    np.maximum.at(best, found.objects, plausible)
     exact = ((best - _GOOD) / (_EXACT - _GOOD)).clip(0, 1)
     # A copy that is turned to the light has other shading, so its edges may speak for it alone.
     match = np.maximum(match, (found.evidence["edges"] + found.evidence["edge_colours"]) / 2)
