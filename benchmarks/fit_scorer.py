@@ -23,12 +23,15 @@ from sightword.hypotheses import Hypotheses
 from sightword.pipeline import Job as Search
 from sightword.score.fitted import WEIGHTS, FittedScorer
 from sightword.score.inputs import inputs_of
+from sightword.score.presence import doubts
 from sightword.suppress import suppressed
 from sightword.teaching.exemplars import Exemplars
 
 # How much a job counts, by the way that it was taught. Five boxes an object is the usual case.
-_IMPORTANCE = {"few5": 1.5, "few1": 0.8, "crops": 0.4, DRAWN: 0.6, COIL: 0.5}
-_EMPTY = 3.0  # a photo with none of the objects stands for many that the jobs lack
+_IMPORTANCE = {"few5": 1.5, "few1": 0.8, "here": 0.8, "there": 0.8, "crops": 0.4}
+_IMPORTANCE |= {DRAWN: 0.6, COIL: 0.5}
+_EMPTY = 0.5  # the bar deals with photos that hold none of the objects, so they count for less
+_FALSE_PHOTOS = 0.01  # the share of those that may have a detection, which sets the bar
 _DUPLICATE = 0.15  # a row that another speaks for matters only in ranking below that one
 _MISNAMED = 0.5  # how right a wrong name on a true object counts as
 _STEPS = 600, 800, 5000  # each round labels the rows by what the one before would report
@@ -82,6 +85,22 @@ def fit_all(evidence: Evidence, work: Path, mapper: Callable = map) -> None:
     rests = [[t for job, t in tables.items() if job.group != name] for name in common.SCENE_SETS]
     paths = [work / f"without-{name}.json" for name in common.SCENE_SETS]
     list(mapper(partial(_fit, steps=_STEPS[-1]), rests, paths))
+    for name, path in zip((None, *common.SCENE_SETS), (WEIGHTS, *paths), strict=True):
+        _fit_bar([own for job, own in evidence.items() if job.usual and job.group != name], path)
+
+
+def _fit_bar(evidence: list[tuple[Exemplars, list[Shot]]], path: Path) -> None:
+    """The lowest that keeps detections out of nearly all empty photos, by halving."""
+    scorer, low, high = FittedScorer(path), 0.0, 8.0
+    empty = [(shot.found, own) for own, shots in evidence for shot in shots if shot.empty]
+    empty = [(replace(found, log_odds=scorer.own_log_odds(found)), own) for found, own in empty]
+    while high - low > 0.01:
+        bar, alarms = (low + high) / 2, 0
+        for found, exemplars in empty:
+            found = replace(found, log_odds=found.log_odds - doubts(found, found.log_odds, bar))
+            alarms += (suppressed(found, exemplars, rivalry=True).log_odds >= 0).any()
+        low, high = (bar, high) if alarms > _FALSE_PHOTOS * len(empty) else (low, bar)
+    monotone_network.write(scorer.weights._replace(bar=high), path)
 
 
 def _fit(tables: list[tuple[np.ndarray, ...]], path: Path, steps: int) -> None:
@@ -108,7 +127,7 @@ def _labels(
     right = np.float32(overlap >= 0.7)
     importance = _DUPLICATE * ((overlap >= 0.7) | (overlap < 0.4)) * ~_ignored(found, shot)
     if scorer:
-        found = replace(found, log_odds=scorer.log_odds(found)).with_evidence(
+        found = replace(found, log_odds=scorer.own_log_odds(found)).with_evidence(
             row=np.arange(len(found))
         )
         kept = suppressed(found, exemplars, rivalry=True)

@@ -88,5 +88,6 @@ def write(weights: Weights, path: Path) -> None:
     lines = ",\n".join(f'  "{name}": {short(row)}' for name, row in zip(INPUTS, rows, strict=True))
     path.write_text(
         f'{{\n"inputs": {{\n{lines}\n}},\n"biases": {short(weights.biases)},\n'
-        f'"outputs": {short(weights.outputs)},\n"bias": {weights.bias:.4g}\n}}\n'
+        f'"outputs": {short(weights.outputs)},\n"bias": {weights.bias:.4g},\n'
+        f'"bar": {weights.bar:.3g}\n}}\n'
     )

@@ -1,5 +1,6 @@
 """The jobs that the scorer is fitted on: what each teaches, and its development photos."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -16,6 +17,8 @@ DRAWN, COIL = "drawn", "coil"
 N_DRAWN = 59  # every family with every relation, then parts of wholes, icons and packets
 N_COIL = 10
 _KINDS = "cards", "coins"  # each name covers several prints, so no one crop could teach it
+_SETTINGS = "here", "there"  # taught on one kind of background, and sought on the others
+_VARIED = "cards", "boards", "pills", "coins"  # the sets that have several
 _PHOTOS, _PIXELS = 90, 28_000_000  # at most, of one job's own set
 
 
@@ -30,9 +33,16 @@ class Job:
     def name(self) -> str:
         return f"{self.group}-{self.way}"
 
+    @property
+    def usual(self) -> bool:
+        """Whether it is real, and taught from boxes in its own setting."""
+        return self.way in ("few5", "few1")
+
     def teaching(self, data: Path) -> sightword.Dataset:
         if self.group in (DRAWN, COIL):
             return self._composed(data, 0)[0]
+        if self.way in _SETTINGS:
+            return _enough(_settings(data, self.group)[_SETTINGS.index(self.way)])
         few = _labels(data, self.group, "few5" if self.way == "few5" else "few1")
         if self.way != "crops":
             return few
@@ -59,14 +69,17 @@ class Job:
             yield from (("spoilt", spoilt(sample, rng)) for sample in own[:3])
         else:
             own = development(data, self.group)
+            if self.way in _SETTINGS:
+                own = _settings(data, self.group)[1 - _SETTINGS.index(self.way)]
             own = [own[i] for i in rng.permutation(len(own))]
             own = own[: min(_PHOTOS, _PIXELS // own[0].read()[..., 0].size)]
             yield from (("plain", sample) for sample in own)
             yield from (("moved", moved(sample, rng)) for sample in own[:40:2])
             yield from (("spoilt", spoilt(sample, rng)) for sample in own[1:30:2])
         sets = [name for name in common.SCENE_SETS if name != self.group]
-        empty = [photo.path for name in sets for photo in rng.choice(development(data, name), 2)]
-        empty += rng.choice(common.backgrounds(data)[::4], 10).tolist()
+        each, backgrounds = (16, 50) if self.usual else (2, 10)
+        empty = [p.path for name in sets for p in rng.permutation(development(data, name))[:each]]
+        empty += rng.permutation(common.backgrounds(data)[::4])[:backgrounds].tolist()
         for path in rng.permutation(empty)[: 8 if self.group in (DRAWN, COIL) else None]:
             yield "empty", sightword.Sample(path)
 
@@ -74,6 +87,7 @@ class Job:
 def all_jobs() -> list[Job]:
     real = [Job(name, way) for way in ("few5", "few1", "crops") for name in common.SCENE_SETS]
     real = [job for job in real if job.way != "crops" or job.group not in _KINDS]
+    real += [Job(name, way) for way in _SETTINGS for name in _VARIED]
     counts = (DRAWN, N_DRAWN), (COIL, N_COIL)
     return real + [Job(group, str(number)) for group, count in counts for number in range(count)]
 
@@ -81,6 +95,27 @@ def all_jobs() -> list[Job]:
 @cache
 def _labels(data: Path, name: str, split: str) -> sightword.Dataset:
     return sightword.load_dataset(data / "scenes" / name / f"{split}.json")
+
+
+@cache
+def _settings(data: Path, name: str) -> list[list[sightword.Sample]]:
+    """The training photos in two halves, whose median colours differ most."""
+    photos = list(_labels(data, name, "train"))
+    colours = np.array([np.median(photo.read()[::8, ::8], (0, 1)) for photo in photos])
+    colours -= colours.mean(0)
+    axis = np.linalg.svd(colours)[2][0]
+    order = np.argsort(colours @ axis * np.sign(axis.sum()))
+    return [[photos[i] for i in half] for half in np.array_split(order, 2)]
+
+
+def _enough(photos: list[sightword.Sample]) -> sightword.Dataset:
+    """Photos at random, for as long as they show an object that has under five boxes."""
+    chosen, counts = [], Counter()
+    for row in np.random.default_rng(0).permutation(len(photos)):
+        if any(counts[name] < 5 for name in photos[row].names):
+            chosen.append(photos[row])
+            counts.update(photos[row].names)
+    return sightword.Dataset(chosen)
 
 
 def development(data: Path, name: str) -> list[sightword.Sample]:

@@ -30,9 +30,10 @@ _FEW_SHOT = Preset(
     proposers=("pose", "region"),
     measures=(
         *("votes", "box head", "edges"),
-        *("copies", "look-alikes"),  # these add rows, and edges move boxes, so both are asked again
-        *("votes", "box head", "inheritance", "verification", "palette", "size"),
-        *("rivals", "rejections"),
+        *("copies", "look-alikes", "proportion"),
+        # Those add rows, and edges move boxes, so the first two are asked again.
+        *("votes", "box head", "inheritance", "verification", "palette", "closure"),
+        *("size", "rivals", "rejections"),
     ),
     scorer="fitted",
     rivalry=True,

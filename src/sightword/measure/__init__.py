@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 from sightword.hypotheses import Hypotheses
 from sightword.measure.box_head import measure_box_head
+from sightword.measure.closure import measure_closure
 from sightword.measure.edges import measure_edges
 from sightword.measure.follow_up import add_copies, add_look_alikes
 from sightword.measure.inheritance import measure_inheritance
 from sightword.measure.palette import measure_palette
+from sightword.measure.proportion import measure_proportion
 from sightword.measure.rejections import measure_rejections
 from sightword.measure.rivals import measure_rivals
 from sightword.measure.search import Search
@@ -21,9 +23,11 @@ MEASURES: dict[str, Callable[[Hypotheses, Search], Hypotheses]] = {
     "edges": measure_edges,
     "look-alikes": add_look_alikes,
     "copies": add_copies,
+    "proportion": measure_proportion,
     "inheritance": measure_inheritance,
     "verification": measure_verification,
     "palette": measure_palette,
+    "closure": measure_closure,
     "size": measure_size,
     "rivals": measure_rivals,
     "rejections": measure_rejections,

@@ -5,7 +5,14 @@ import numpy as np
 from sightword.compute.copying import copy_into
 from sightword.compute.jit import inlined, kernel
 from sightword.features.packed import Packed
-from sightword.measure.edge_fit import AFFINE, agreement, fit_once, step_of
+from sightword.measure.edge_fit import (
+    AFFINE,
+    agreement,
+    fit_once,
+    point_agreements,
+    step_of,
+    worst_outline,
+)
 from sightword.measure.turns import best_turns
 
 COLUMNS = (
@@ -17,6 +24,7 @@ COLUMNS = (
     "stretch",
     "other_print",
     "match",
+    "worst_outline",
 )
 
 _TRIES = 3  # turns of views that are fitted roughly, before the best is finished
@@ -118,7 +126,8 @@ def _roughly(image: Packed, edges: np.ndarray, pitch: float, pose: np.ndarray) -
 
 @inlined
 def _merit(image: Packed, edges: np.ndarray, pitch: float, pose: np.ndarray) -> float:
-    overall, _, _, colours = agreement(image, edges[:64], pose, step_of(pose, pitch))
+    points = point_agreements(image, edges[:64], pose, step_of(pose, pitch))
+    overall, _, _, colours = agreement(points, edges[:64])
     return overall + _COLOURS * (colours - overall)
 
 
@@ -129,8 +138,10 @@ def _finish(
     step = step_of(pose, pitch)
     fit_once(image, edges[:48], pose, step, 3, AFFINE)
     out[4] = fit_once(image, edges, pose, step, 1, AFFINE)
-    out[0], out[1], out[2], out[3] = agreement(image, edges, pose, step)
+    points = point_agreements(image, edges, pose, step)
+    out[0], out[1], out[2], out[3] = agreement(points, edges)
     similar = np.hypot(pose[0, 0] + pose[1, 1], pose[1, 0] - pose[0, 1])
     out[5] = np.hypot(pose[0, 0] - pose[1, 1], pose[1, 0] + pose[0, 1]) / (similar + 1e-6)
     out[6] = (out[1] - out[3]) * min(max((out[1] - 0.7) / 0.25, 0), 1)  # its outline fits, no more
     out[7] = out[0] + _COLOURS * (out[3] - out[0])
+    out[8] = worst_outline(points, edges, out[1])

@@ -201,11 +201,8 @@ def point_agreements(
 
 
 @kernel
-def agreement(
-    image: Packed, edges: np.ndarray, pose: np.ndarray, step: np.float32
-) -> tuple[float, float, float, float]:
-    """The mean agreement of all points, of the outline, of the print, and of its colours."""
-    points = point_agreements(image, edges, pose, step)
+def agreement(points: np.ndarray, edges: np.ndarray) -> tuple[float, float, float, float]:
+    """The mean of all `point_agreements`, of the outline's, the print's, and its colours'."""
     outline = inner = signed = known = n_outline = n_inner = n_known = 0.0
     for i in range(len(edges)):
         if not points[0, i]:
@@ -225,3 +222,19 @@ def agreement(
         (inner + 4 * overall) / (n_inner + 4),
         (signed + 4 * overall) / (n_inner + 4),
     )
+
+
+@kernel
+def worst_outline(points: np.ndarray, edges: np.ndarray, mean: float) -> float:
+    """The agreement in the outline's two worst eighths. Each leans on the ``mean`` by one point."""
+    sums, counts = np.full(8, mean), np.ones(8)
+    for i in range(len(edges)):
+        u, v, shown = edges[i, U], edges[i, V], points[0, i] * edges[i, ON_OUTLINE]
+        eighth = 4 * (u > 0) + 2 * (v > 0) + (abs(u) > abs(v))
+        sums[eighth] += shown * points[1, i]
+        counts[eighth] += shown
+    worst = second = 1.0
+    for eighth in range(8):
+        here = sums[eighth] / counts[eighth]
+        worst, second = min(worst, here), min(second, max(worst, here))
+    return (worst + second) / 2

@@ -33,7 +33,7 @@ def measure_edges(found: Hypotheses, search: Search) -> Hypotheses:
     found = aligned(found, search.pixels, model.exemplars, choices, np.flatnonzero(posed))
     columns = found.objects, posed, promise, found.evidence["match"]
     rows = _worth_a_search(found.boxes, boxes.neighbours(found.boxes), *columns)
-    return placed(aligned(found, search.pixels, model.exemplars, choices, rows), search)
+    return _placed(aligned(found, search.pixels, model.exemplars, choices, rows), search)
 
 
 @kernel
@@ -58,17 +58,24 @@ def _worth_a_search(
     return rows[:count]
 
 
-def placed(found: Hypotheses, search: Search) -> Hypotheses:
+def fitted(new: Hypotheses, search: Search) -> Hypotheses:
+    """Rows that a later measure adds, with all that `measure_edges` gives."""
+    if not len(new):
+        return new
+    choices = search.model.aligned_views[new.objects]
+    new = aligned(new, search.pixels, search.model.exemplars, choices, np.arange(len(new)))
+    return _placed(new, search)
+
+
+def _placed(found: Hypotheses, search: Search) -> Hypotheses:
     """Move each box towards its pose's, as far as that says better than the votes where its object
-    is. The box head has not seen it there."""
+    is."""
     trust = np.minimum((found.column("edges") - _ROUGH) / (EXACT - _ROUGH), 1)
     rows = np.flatnonzero(trust > 0)
     posed = search.model.exemplars.boxes(found.views[rows], found.poses[rows])
     posed, xyxy = boxes.clipped(posed, tuple(search.pixels.levels[0, 1:])), found.boxes.copy()
     xyxy[rows] += trust[rows, None] * (posed - xyxy[rows])
-    return replace(found, boxes=xyxy).with_evidence(
-        box_head=found.column("box_head") * (trust <= 0)
-    )
+    return replace(found, boxes=xyxy)
 
 
 def aligned(

@@ -13,7 +13,7 @@ from sightword.features.packed import Packed
 from sightword.features.pyramid import ring
 from sightword.hypotheses import Hypotheses
 from sightword.measure.edge_fit import step_of
-from sightword.measure.edges import EXACT, aligned, placed
+from sightword.measure.edges import EXACT, fitted
 from sightword.measure.search import Search
 from sightword.measure.thumbnails import SHIFTS, colour_score, edge_scores, thumbnail
 from sightword.model import Model
@@ -30,7 +30,6 @@ _MOST_COPIES, _MOST_ROUNDS = 6, 12
 _MOST_TRIED = 150  # per VGA frame
 _SAME_SIZE = 0.12
 _SMALLEST = 18  # pixels of the window, below which any blob fits
-_LEAST_PROMISE = -4.0  # of the box head, for a fit that is worth following up
 
 
 def add_look_alikes(found: Hypotheses, search: Search) -> Hypotheses:
@@ -57,16 +56,16 @@ def add_look_alikes(found: Hypotheses, search: Search) -> Hypotheses:
         )
         seeds = Hypotheses.of(others, grown, match=sure.column("match"))
         new.append(_unknown(seeds[(longer > _LONGER[0]) & (longer < _LONGER[1])], found, search))
-    tried = _fitted(Hypotheses.joined(new), search)
+    tried = fitted(Hypotheses.joined(new), search)
     return Hypotheses.joined([found, tried[tried.column("edges") > _HOPELESS]])
 
 
 def _at_misfits(found: Hypotheses, model: Model) -> Hypotheses:
     """Look-alikes, where one of a rigid family has the votes but nothing fits."""
-    fitted = found.boxes[found.column("match") > EXACT]
+    exact = found.boxes[found.column("match") > EXACT]
     rigid = model.rigid | np.append(model.rigid, False)[model.calibration.look_alikes].any(1)
     voted = found[rigid[found.objects] & (found.column("box_head") > 0)]
-    voted = voted[(boxes.iou(voted.boxes, fitted) < 0.4).all(1)]
+    voted = voted[(boxes.iou(voted.boxes, exact) < 0.4).all(1)]
     others = model.calibration.look_alikes[voted.objects]
     rows, columns = np.nonzero(others >= 0)
     return Hypotheses.of(others[rows, columns], voted.boxes[rows], match=np.ones(len(rows)))
@@ -95,7 +94,7 @@ def add_copies(found: Hypotheses, search: Search) -> Hypotheses:
         new = new.with_evidence(match=fresh.evidence["match"][rows])
         new = new[boxes.contain(np.array([search.window.tile.bounds]), boxes.centres(new.boxes))[0]]
         new = _unknown(new, found, search)[:budget]
-        budget, sides, new = budget - len(new), boxes.sides(new.boxes), _fitted(new, search)
+        budget, sides, new = budget - len(new), boxes.sides(new.boxes), fitted(new, search)
         same_size = np.abs(boxes.sides(new.boxes) / sides - 1) < _SAME_SIZE
         new = new[same_size & (new.column("edges") > _HOPELESS)]
         new = _unknown(new[np.argsort(-new.column("match"), kind="stable")], found, search)
@@ -105,9 +104,9 @@ def add_copies(found: Hypotheses, search: Search) -> Hypotheses:
 
 def _sure(found: Hypotheses, search: Search) -> Hypotheses:
     """The best exact fit of each copy."""
-    match, promise = found.column("match"), found.column("box_head") + found.column("pose_votes")
+    match = found.column("match")
     large = boxes.sides(found.boxes) * search.window.tile.zoom > _SMALLEST
-    rows = np.flatnonzero(large & (match > EXACT) & (promise > _LEAST_PROMISE))
+    rows = np.flatnonzero(large & (match > EXACT))
     return _unknown(found[rows[np.argsort(-match[rows], kind="stable")]], Hypotheses.none(), search)
 
 
@@ -119,14 +118,6 @@ def _unknown(new: Hypotheses, known: Hypotheses, search: Search) -> Hypotheses:
     objects, xyxy, *rest = map(np.concatenate, zip(*columns, strict=True))
     hulls, near = search.model.exemplars.hulls, neighbours(xyxy)
     return new[~_repeats(len(known), objects, xyxy, *rest, hulls, *near)[len(known) :]]
-
-
-def _fitted(new: Hypotheses, search: Search) -> Hypotheses:
-    if not len(new):
-        return new
-    choices = search.model.aligned_views[new.objects]
-    new = aligned(new, search.pixels, search.model.exemplars, choices, np.arange(len(new)))
-    return placed(new, search)
 
 
 @kernel

@@ -19,6 +19,7 @@ _INHERITED = (
     "first_box_head",
     "box_head",
     "box_head_lead",
+    "best_box_head",
 )
 _EXACT = 0.85  # a match
 _CLEARLY = 0.1  # less, for a look-alike that does not fit

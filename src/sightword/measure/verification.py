@@ -23,6 +23,7 @@ from sightword.features.packed import Packed, level_for, read_colours
 from sightword.hypotheses import BLOCKS, Hypotheses
 from sightword.measure.search import Search
 from sightword.teaching.exemplars import SIDE, Exemplars
+from sightword.teaching.grain import grain
 
 # Each column, and its value for a hypothesis that has no pose.
 _UNMEASURED = {
@@ -30,6 +31,7 @@ _UNMEASURED = {
     "agreeing": 0,  # the share of blocks that correlate
     "colour_gap": 1,  # between blocks, after allowing for a tint
     "inside": 1,  # the share that is in the image
+    "grain": 0,  # of its inside
     "likeness": 0,  # the correlation of the whole, in colour and with no shifts
     "residual": 2,  # what exposure leaves unexplained, against the view's own contrast
     "worst_block": 3,  # the same for the worst block, where a small mark shows
@@ -48,7 +50,8 @@ _HIDDEN = 0.15  # how far a block that looks wrong still counts as explained
 
 
 def measure_verification(found: Hypotheses, search: Search) -> Hypotheses:
-    """Adds the columns of `_UNMEASURED`, its object's traits, and ``colour_lost``."""
+    """Adds the columns of `_UNMEASURED`, its object's traits, ``colour_lost``, and how much
+    ``busier`` its inside is than any of its object's views."""
     found = verified(found, search.pixels, search.model.exemplars, colour=search.colour)
     printed, rigidity, portrait = search.model.traits[found.objects].T
     lost = np.full(len(found), not search.colour)
@@ -59,6 +62,7 @@ def measure_verification(found: Hypotheses, search: Search) -> Hypotheses:
         rigidity=rigidity,
         portrait=portrait,
         colour_lost=lost,
+        busier=(found.column("grain") - search.model.grains[found.objects]) * (found.views >= 0),
         contradicted=strict * found.column("other_print"),
     )
 
@@ -128,7 +132,8 @@ def _verify(
             _block_moments(taught, own, seen, at, block, means[number], moments[number])
         out[0], out[1] = correlation / shown, good / shown
         out[2], out[3] = _colour_gap(means, trust), shown / every
-        _compare_whole(means, moments, agreements, out[4:])
+        out[4] = grain(seen[_GREY, _SLACK * (_PADDED + 1) :], _PADDED, taught[_OPACITY])
+        _compare_whole(means, moments, agreements, out[5:])
 
 
 @kernel

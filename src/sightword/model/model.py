@@ -24,8 +24,10 @@ from sightword.propose.protocol import Proposer
 from sightword.propose.region.voter import RegionVoter
 from sightword.settings import FewShotSettings, HoughSettings, Settings
 from sightword.teaching.exemplars import Exemplars
+from sightword.teaching.grain import most_grain
 from sightword.teaching.lessons import Lessons
 from sightword.teaching.palettes import Palettes
+from sightword.teaching.proportions import Proportions
 from sightword.teaching.views import View
 
 _FAIRLY_RIGID = 0.65  # what a single view is taken to be
@@ -172,9 +174,21 @@ class Model:
         )
 
     @cached_property
+    def grains(self) -> np.ndarray:
+        views = self.exemplars[~self.lessons.rejected]
+        return most_grain(views.objects, views.templates, len(self.names))
+
+    @cached_property
     def taught_sizes(self) -> TaughtSizes:
         views = self.lessons[~self.lessons.rejected]
         return TaughtSizes.of(views.objects, boxes.sides(views.places), views.photo_sides)
+
+    @cached_property
+    def proportions(self) -> Proportions:
+        views = self.lessons[~self.lessons.rejected]
+        return Proportions.of(
+            views.objects, views.photos, boxes.sides(views.places), len(self.names)
+        )
 
     @cached_property
     def taught_light(self) -> TaughtLight:

@@ -12,6 +12,7 @@ import numpy as np
 from sightword.compute.products import Linear
 from sightword.hypotheses import Hypotheses
 from sightword.score.inputs import INPUTS, inputs_of
+from sightword.score.presence import doubts
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 # Many patches that agree on one pose prove a printed thing, even where blur or a slant spoils the
@@ -24,7 +25,8 @@ _STRONG_VOTES_GAIN = 2.2
 class Weights(NamedTuple):
     """``relu((x - doubtful) @ hidden + biases) @ outputs + (x - doubtful) @ direct + bias``
 
-    ``doubtful`` is the mean evidence of hypotheses near the threshold.
+    ``doubtful`` is the mean evidence of hypotheses near the threshold, and ``bar`` the height of
+    `doubts`.
     """
 
     doubtful: np.ndarray
@@ -33,13 +35,14 @@ class Weights(NamedTuple):
     biases: np.ndarray
     outputs: np.ndarray
     bias: float
+    bar: float = 0.0
 
     @classmethod
     def read(cls, path: Path) -> Weights:
         content = json.loads(path.read_text("utf-8"))
         rows = np.array([content["inputs"][name] for name in INPUTS], np.float32)
         units = np.array(content["biases"], np.float32), np.array(content["outputs"], np.float32)
-        return cls(rows[:, 0], rows[:, 1], rows[:, 2:], *units, content["bias"])
+        return cls(rows[:, 0], rows[:, 1], rows[:, 2:], *units, content["bias"], content["bar"])
 
 
 class FittedScorer:
@@ -59,6 +62,12 @@ class FittedScorer:
         )
 
     def log_odds(self, found: Hypotheses) -> np.ndarray:
+        """The rows are those of one image."""
+        own = self.own_log_odds(found)
+        return own - doubts(found, own, self.weights.bar)
+
+    def own_log_odds(self, found: Hypotheses) -> np.ndarray:
+        """From each row's evidence alone."""
         sums = self._layer(inputs_of(found) - self.weights.doubtful)
         fitted = (sums[:, :-1].clip(0) * self.weights.outputs).sum(1) + sums[:, -1]
         return fitted + _strong_votes_gain(found)
@@ -72,7 +81,7 @@ class FittedScorer:
         shares = changes * ((passed * weights.outputs) @ weights.hidden.T + weights.direct)
         by_input = dict(zip(INPUTS, shares.T, strict=True))
         by_input["pose_votes"] += _strong_votes_gain(found)
-        return by_input
+        return by_input | {"nothing_sure": -doubts(found, self.own_log_odds(found), weights.bar)}
 
 
 def _strong_votes_gain(found: Hypotheses) -> np.ndarray:

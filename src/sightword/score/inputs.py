@@ -28,9 +28,11 @@ INPUTS: dict[str, Input] = {
     "first_box_head": Input(FOR, -10, 10),
     "box_head": Input(FOR, -10, 10),
     "box_head_lead": Input(FOR, -10, 10),
+    "best_box_head": Input(FOR, -10, 10),
     # edges
     "edges": Input(FOR),
     "outline": Input(FOR),
+    "worst_outline": Input(FOR),
     "inner_edges": Input(FOR),
     "edge_colours": Input(FOR),
     "edges_exact": Input(FOR),
@@ -46,6 +48,7 @@ INPUTS: dict[str, Input] = {
     "worst_block": Input(AGAINST),
     "hue_gap": Input(AGAINST, 0, 0.4),
     "exposure": Input(AGAINST),
+    "busier": Input(AGAINST, -0.4),
     "printed": Input(AGAINST),
     "rigidity": Input(AGAINST, 0.3),
     "portrait": Input(AGAINST),
@@ -55,11 +58,16 @@ INPUTS: dict[str, Input] = {
     "palette": Input(FOR),
     "palette_behind": Input(AGAINST, 0, 2),
     "texture": Input(FOR),
-    # size
+    # closure
+    "closure": Input(FOR),
+    "contrast": Input(FOR),
+    # size, proportion
     "region_cover": Input(FOR, 0, 1.2, floor=0.05),
     "side": Input(FOR, 4, 6.3),
     "size_gap": Input(AGAINST, 0, 1.5),
     "size_surprise": Input(AGAINST),
+    "proportion": Input(FOR),
+    "proportion_lead": Input(FOR),
     # rivals
     "region_behind": Input(AGAINST),
     "pose_behind": Input(AGAINST),

@@ -30,24 +30,30 @@ _TOPICS = (
     _Topic(
         "It looks right as a whole",
         "It does not look right as a whole",
-        "region_votes any_votes first_box_head box_head region_cover",
+        "region_votes any_votes first_box_head box_head best_box_head region_cover",
     ),
     _Topic(
         "Its edges fit a taught view",
         "Its edges fit no taught view well",
-        "edges outline inner_edges edges_exact stretch",
+        "edges outline worst_outline inner_edges edges_exact stretch",
     ),
     _Topic(
         "Its pattern matches",
         "Its pattern differs in places",
-        "correlation agreeing likeness residual worst_block other_print contradicted texture",
+        "correlation agreeing likeness residual worst_block other_print contradicted texture "
+        "busier",
     ),
     _Topic(
         "Its colours match",
         "Its colours or light differ",
         "edge_colours colour_gap hue_gap exposure palette",
     ),
-    _Topic("Its size is as taught", "Its size is unusual", "side size_gap size_surprise"),
+    _Topic(
+        "Its size is as taught",
+        "Its size is unusual",
+        "side size_gap size_surprise proportion proportion_lead",
+    ),
+    _Topic("It stands out all round", "It runs on into its surroundings", "closure contrast"),
     _Topic("It is all in the picture", "The picture's edge cuts it", "inside"),
     _Topic(
         "No other object fits as well",
@@ -65,6 +71,7 @@ _TOPICS = (
         "A better match overlaps it, or it resembles a marked false alarm",
         "competition",
     ),
+    _Topic("Something here is sure", "Nothing in this picture is sure", "nothing_sure"),
     _Topic(
         "It is as clear as any copy here",
         "Other copies here are clearer",
