@@ -14,7 +14,7 @@ from spoiling import moved, spoilt
 import sightword
 
 DRAWN, COIL = "drawn", "coil"
-N_DRAWN = 59  # every family with every relation, then parts of wholes, icons and packets
+N_DRAWN = 67  # every family with every relation; then parts, packets, icons, and sizes by hand
 N_COIL = 10
 _KINDS = "cards", "coins"  # each name covers several prints, so no one crop could teach it
 _SETTINGS = "here", "there"  # taught on one kind of background, and sought on the others
@@ -43,6 +43,8 @@ class Job:
             return self._composed(data, 0)[0]
         if self.way in _SETTINGS:
             return _enough(_settings(data, self.group)[_SETTINGS.index(self.way)])
+        if self.way == "half":
+            return _half_known(_labels(data, self.group, "few5"))
         few = _labels(data, self.group, "few5" if self.way == "few5" else "few1")
         if self.way != "crops":
             return few
@@ -88,6 +90,7 @@ def all_jobs() -> list[Job]:
     real = [Job(name, way) for way in ("few5", "few1", "crops") for name in common.SCENE_SETS]
     real = [job for job in real if job.way != "crops" or job.group not in _KINDS]
     real += [Job(name, way) for way in _SETTINGS for name in _VARIED]
+    real += [Job(name, "half") for name in common.SCENE_SETS if name not in _KINDS]
     counts = (DRAWN, N_DRAWN), (COIL, N_COIL)
     return real + [Job(group, str(number)) for group, count in counts for number in range(count)]
 
@@ -116,6 +119,18 @@ def _enough(photos: list[sightword.Sample]) -> sightword.Dataset:
             chosen.append(photos[row])
             counts.update(photos[row].names)
     return sightword.Dataset(chosen)
+
+
+def _half_known(photos: sightword.Dataset) -> sightword.Dataset:
+    """Every second object. The others are never seen, like the flavours beside a user's own."""
+    samples = []
+    for photo in photos:
+        if (own := np.isin(photo.names, sorted(photos.names)[::2])).any():
+            names = np.array(photo.names)[own].tolist()
+            samples.append(
+                sightword.Sample(photo.path, names, photo.xyxy[own], ignore=photo.xyxy[~own])
+            )
+    return sightword.Dataset(samples)
 
 
 def development(data: Path, name: str) -> list[sightword.Sample]:

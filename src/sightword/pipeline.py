@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import threading
 from dataclasses import replace
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -30,11 +30,18 @@ class Job:
     def __init__(self, model: Model, rgb: np.ndarray, tiles: list[Tile], *, colour: bool) -> None:
         self.model, self.rgb, self.tiles, self.colour = model, rgb, tiles, colour
         self.size = rgb.shape[1], rgb.shape[0]
+        self._pixels: Packed | None = None
+        self._packing = threading.Lock()
 
-    @cached_property
+    @property
     def pixels(self) -> Packed:
-        with stage("pyramid"):
-            return Packed.of(self.rgb if self.model.preset.measures else self.rgb[:1, :1])
+        """Packed once, by the first tile that has a thread to spare."""
+        with self._packing, stage("pyramid"):
+            if self._pixels is None:
+                self._pixels = Packed.of(
+                    self.rgb if self.model.preset.measures else self.rgb[:1, :1]
+                )
+            return self._pixels
 
     @classmethod
     def planned(cls, model: Model, rgb: np.ndarray, resolution: int | None = None) -> list[Job]:
@@ -57,8 +64,6 @@ class Job:
 
     def measured(self, min_score: float = 0.0) -> Hypotheses:
         """Every hypothesis, with its evidence."""
-        if len(self.tiles) > 1:
-            _ = self.pixels  # once, before the tiles race for it
         parts = each(lambda tile: self._measured(tile, min_score), self.tiles)
         return measure_peers(Hypotheses.joined(parts))
 

@@ -6,7 +6,14 @@ from planting import bracket, miss, model_of, packet, planted, pose_at, posed, v
 
 from sightword.features.packed import Packed
 from sightword.hypotheses import Hypotheses
-from sightword.measure.edge_fit import AFFINE, agreement, fit_once, step_of
+from sightword.measure.edge_fit import (
+    AFFINE,
+    agreement,
+    fit_once,
+    point_agreements,
+    step_of,
+    worst_outline,
+)
 from sightword.measure.edges import EXACT, aligned
 from sightword.measure.thumbnails import SHIFTS, colour_score, edge_scores, thumbnail
 from sightword.measure.turns import best_turns
@@ -24,7 +31,8 @@ def model(parts):
 
 def agreement_at(model, view, image, pose):
     step = np.float32(step_of(pose, model.exemplars.pitches[view]))
-    return agreement(Packed.of(image), model.exemplars.edges[view], pose, step)
+    edges = model.exemplars.edges[view]
+    return agreement(point_agreements(Packed.of(image), edges, pose, step), edges)
 
 
 @pytest.mark.parametrize("view", [0, 1])
@@ -42,6 +50,23 @@ def test_edges_agree_on_a_copy_and_not_on_noise_or_nothing(model, parts, rng):
     assert min(agreement_at(model, 1, planted((parts[1], truth)), truth)) > EXACT
     assert abs(agreement_at(model, 1, noise, truth)[0]) < 0.2
     assert agreement_at(model, 1, planted(), truth)[0] == pytest.approx(0, abs=1e-3)
+
+
+def test_the_worst_outline_shows_a_gap_that_the_mean_hides(model, parts):
+    truth, edges = pose_at(150, 120, 90), model.exemplars.edges[1]
+    image, step = planted((parts[1], truth)), np.float32(step_of(truth, model.exemplars.pitches[1]))
+    hidden, results = image.copy(), []
+    hidden[:120, :150] = 90
+    for picture in (image, hidden):
+        points = point_agreements(Packed.of(picture), edges, truth, step)
+        mean, (u, v), shown = agreement(points, edges)[1], edges[:, :2].T, edges[:, 7] > 0
+        eighths = (np.arctan2(v, u) // (np.pi / 4) % 8).astype(int)[shown]
+        twin = (np.bincount(eighths, points[1, shown], 8) + mean) / (
+            np.bincount(eighths, None, 8) + 1
+        )
+        results.append((mean, worst_outline(points, edges, mean)))
+        assert results[-1][1] == pytest.approx(np.sort(twin)[:2].mean(), abs=1e-4)
+    assert min(results[0]) > 0.6 and results[1][0] > 0.45 and results[1][1] < 0.25
 
 
 def test_other_print_fits_only_the_outline(model, parts):

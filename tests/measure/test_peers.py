@@ -12,10 +12,11 @@ def model():
     return model_of(view_of(packet()), view_of(bracket(), 1))
 
 
-def measured(model, views, poses, match):
+def measured(model, views, poses, match, **votes):
     ones = np.ones(len(views))
     matches = dict.fromkeys(("edges", "edge_colours", "likeness"), match)
-    found = posed(model, views, poses, box_head=ones, patches=10 * ones, **matches)
+    votes = dict.fromkeys(("box_head", "region_votes", "pose_votes", "palette"), ones) | votes
+    found = posed(model, views, poses, patches=10 * ones, **matches, **votes)
     return measure_peers(found).evidence
 
 
@@ -40,3 +41,12 @@ def test_a_poor_fit_is_outclassed_only_by_many_exact_copies(model, copies, guess
     match = [0.98] * len(exact) + [0.5, 0.75, 0.5]
     evidence = measured(model, [0] * (len(exact) + 2) + [1], exact + others, match)
     assert evidence["outclassed"] == pytest.approx([0] * len(exact) + [expected, 0, 0], abs=1e-4)
+
+
+def test_a_copy_lags_only_behind_the_clearest_of_its_own_object(model):
+    poses = [pose_at(x, 100, 60) for x in (100, 300, 500)]
+    votes = {"region_votes": [0.75, 0.15, 0.15], "box_head": [5, 2, 2], "pose_votes": [0, 3, 0]}
+    evidence = measured(model, [0, 0, 1], poses, [0.5] * 3, **votes)
+    assert evidence["region_lag"] == pytest.approx([0, np.log(4), 0], abs=1e-4)
+    assert evidence["pose_lag"] == pytest.approx([np.log(4), 0, 0], abs=1e-4)
+    assert evidence["box_head_lag"].tolist() == [0, 3, 0]

@@ -12,7 +12,7 @@ def compared(parts, shown, poses):
     model = model_of(*(view_of(part, number) for number, part in enumerate(parts)))
     search, none = search_of(model, planted((parts[0], shown))), np.zeros(len(parts))
     found = posed(model, range(len(parts)), poses, box_head=none, box_head_lead=none)
-    for name in ("votes", "edges", "verification", "size", "rivals"):
+    for name in ("votes", "edges", "proportion", "verification", "size", "rivals"):
         found = MEASURES[name](found, search)
     return found.evidence
 

@@ -1,32 +1,38 @@
 """The region voter's second network, which looks at a whole box."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from sightword import boxes
 from sightword.hypotheses import Hypotheses
-from sightword.measure.search import NEVER, Search
+from sightword.measure.edges import pose_trust
+from sightword.measure.search import Search
+from sightword.propose.region.voter import NEVER
 
 _DIGEST = np.float32([1, 3, 7, 17])  # no usual move of a box keeps this sum of its sides
 
 
 def measure_box_head(found: Hypotheses, search: Search) -> Hypotheses:
     """Adds the log-odds of ``box_head``, ``box_head_lead`` over the likeliest other object, and
-    ``best_box_head``, of any object.
+    ``best_box_head``, of any object. It corrects each box, as far as no pose is trusted with it.
 
-    A box that it has ``judged`` before is not asked again. A row that the region voter did not
-    propose also gets its ``first_box_head``.
+    A box that it has ``judged`` is not asked again. A row that the region voter did not propose
+    also gets its ``first_box_head``.
     """
     own, lead = found.column("box_head").copy(), found.column("box_head_lead").copy()
-    digests = (found.boxes * _DIGEST).sum(1)
-    if len(rows := np.flatnonzero(digests != found.column("judged"))):
-        log_odds, named = search.box_head(found.boxes[rows]), found.objects[rows]
-        own[rows] = log_odds[np.arange(len(rows)), named]
-        log_odds[np.arange(len(rows)), named] = NEVER
-        lead[rows] = own[rows] - log_odds.max(1)
+    xyxy = found.boxes.copy()
+    if len(rows := np.flatnonzero((xyxy * _DIGEST).sum(1) != found.column("judged"))):
+        verdict, named = search.box_head(found[rows]), (np.arange(len(rows)), found.objects[rows])
+        own[rows], verdict.log_odds[named] = verdict.log_odds[named], NEVER
+        lead[rows] = own[rows] - verdict.log_odds.max(1)
+        moved = verdict.moved(xyxy[rows], 1 - pose_trust(found)[rows, None])
+        xyxy[rows] = boxes.clipped(moved, search.size)
     first = found.column("first_box_head")
-    return found.with_evidence(
+    return replace(found, boxes=xyxy).with_evidence(
         first_box_head=np.where(first, first, own),
         box_head=own,
         box_head_lead=lead,
         best_box_head=own - np.minimum(lead, 0),
-        judged=digests,
+        judged=(xyxy * _DIGEST).sum(1),
     )

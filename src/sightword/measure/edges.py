@@ -67,13 +67,17 @@ def fitted(new: Hypotheses, search: Search) -> Hypotheses:
     return _placed(new, search)
 
 
+def pose_trust(found: Hypotheses) -> np.ndarray:
+    """From 0 to 1: how far each pose says better than the votes where its object is."""
+    return ((found.column("edges") - _ROUGH) / (EXACT - _ROUGH)).clip(0, 1)
+
+
 def _placed(found: Hypotheses, search: Search) -> Hypotheses:
-    """Move each box towards its pose's, as far as that says better than the votes where its object
-    is."""
-    trust = np.minimum((found.column("edges") - _ROUGH) / (EXACT - _ROUGH), 1)
+    """Move each box towards its pose's."""
+    trust = pose_trust(found)
     rows = np.flatnonzero(trust > 0)
     posed = search.model.exemplars.boxes(found.views[rows], found.poses[rows])
-    posed, xyxy = boxes.clipped(posed, tuple(search.pixels.levels[0, 1:])), found.boxes.copy()
+    posed, xyxy = boxes.clipped(posed, search.size), found.boxes.copy()
     xyxy[rows] += trust[rows, None] * (posed - xyxy[rows])
     return replace(found, boxes=xyxy)
 

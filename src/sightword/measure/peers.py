@@ -18,23 +18,40 @@ def measure_peers(found: Hypotheses) -> Hypotheses:
     """Adds how far it is ``behind_best``: where one copy matches its view exactly, so would any
     other, and the rest are only similar. It is ``outclassed`` if it fits poorly where many do so,
     as on a screen. And its ``peers``: poses elsewhere with its turn and size, as on a shelf,
-    where chance poses would differ."""
+    where chance poses would differ. Its `_lags` are behind the clearest copy in this light."""
     if "edges" not in found.evidence:
         return found
     match = sum(found.evidence[name] for name in ("edges", "edge_colours", "likeness")) / 3
     plausible = match * (found.evidence["box_head"] > _PLAUSIBLE)
-    best, crowd = np.zeros(found.objects.max() + 1, np.float32), _exact_crowd(found, plausible)
-    np.maximum.at(best, found.objects, plausible)
+    best, crowd = _best_of_object(found, plausible), _exact_crowd(found, plausible)
     exact = ((best - _GOOD) / (_EXACT - _GOOD)).clip(0, 1)
     # A copy that is turned to the light has other shading, so its edges may speak for it alone.
     match = np.maximum(match, (found.evidence["edges"] + found.evidence["edge_colours"]) / 2)
     patches = found.column("patches")
     asked = np.argsort(-patches, kind="stable")[: min((patches >= _PATCHES).sum(), _MOST_ASKED)]
     return found.with_evidence(
-        behind_best=((best[found.objects] - match) * exact[found.objects]).clip(0),
+        behind_best=((best - match) * exact).clip(0),
         outclassed=(_POOR - match).clip(0) * crowd * (found.evidence["edges"] != 0),
         peers=_peers(found.boxes, found.objects, found.poses, asked),
+        **_lags(found),
     )
+
+
+def _lags(found: Hypotheses) -> dict[str, np.ndarray]:
+    evidence = found.evidence
+    own = {
+        "region_lag": np.log(evidence["region_votes"] + 0.05),
+        "pose_lag": np.log1p(evidence["pose_votes"]),
+        "box_head_lag": evidence["box_head"].clip(-8, 8),
+        "palette_lag": evidence["palette"] * (evidence["box_head"] > _PLAUSIBLE),
+    }
+    return {name: _best_of_object(found, values) - values for name, values in own.items()}
+
+
+def _best_of_object(found: Hypotheses, values: np.ndarray) -> np.ndarray:
+    best = np.full(found.objects.max() + 1, -np.inf, np.float32)
+    np.maximum.at(best, found.objects, values)
+    return best[found.objects]
 
 
 def _exact_crowd(found: Hypotheses, match: np.ndarray) -> np.ndarray | float:

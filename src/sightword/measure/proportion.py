@@ -14,7 +14,7 @@ from sightword.compute.jit import kernel
 from sightword.hypotheses import Hypotheses
 from sightword.measure.edges import fitted
 from sightword.measure.search import Search
-from sightword.teaching.proportions import Proportions
+from sightword.teaching.proportions import Proportions, length_of
 
 _VOTED = 0.08, 0.4  # the votes from which a place begins to count, and counts in full
 _STRAY = 0.15  # the share of places whose size says nothing: false, hidden or nearer
@@ -37,12 +37,11 @@ class _Sizes(NamedTuple):
 
 
 def measure_proportion(found: Hypotheses, search: Search) -> Hypotheses:
-    """Adds the log of how much better than chance its size is in ``proportion``, and its
-    ``proportion_lead`` over the other likely names at its place.
+    """Adds the log of how much better than chance its size is in ``proportion``.
 
     A name that only its size makes likely gets a row.
     """
-    taught = search.model.proportions
+    taught, found = search.model.proportions, found.with_evidence(proportion=np.zeros(len(found)))
     votes, groups = found.column("any_votes"), taught.groups[found.objects]
     voted = (votes > _VOTED[0]) & (groups >= 0)
     if voted.sum() < 2:
@@ -56,7 +55,7 @@ def measure_proportion(found: Hypotheses, search: Search) -> Hypotheses:
         return found
 
     sizes = _sizes(found, at, search)
-    names, shares = _likely_names(found.boxes[leaders], search)
+    names, shares = _likely_names(search.box_head(found[leaders]).log_odds)
     own = sizes.sides[leaders, None] - taught.sides[names]
     zooms = np.arange(own.min() - _MARGIN, own.max() + _MARGIN, _STEP, dtype=np.float32)
     fits = _fits(taught, _Sizes(*(column[leaders] for column in sizes)), names, zooms)
@@ -72,15 +71,11 @@ def measure_proportion(found: Hypotheses, search: Search) -> Hypotheses:
         names[wanted],
         found.boxes[leaders[np.nonzero(wanted)[0]]],
         proportion=np.log(ratios[wanted]),
-        proportion_lead=np.log(ratios / usual)[wanted],
     )
 
     fits = _fits(taught, sizes, found.objects[:, None], zooms)[:, 0]
     proportion = np.log((fits * beliefs[at]).sum(1) + _LEAST_RATIO)
-    found = found.with_evidence(
-        proportion=proportion * compared[found.objects],
-        proportion_lead=(proportion - np.log(usual[at, 0])) * (compared[found.objects] & (at >= 0)),
-    )
+    found = found.with_evidence(proportion=proportion * compared[found.objects])
     return Hypotheses.joined([found, fitted(new, search)])
 
 
@@ -104,20 +99,21 @@ def _places(xyxy: np.ndarray, near: tuple, ranked: np.ndarray) -> tuple[np.ndarr
 
 def _sizes(found: Hypotheses, at: np.ndarray, search: Search) -> _Sizes:
     """Per row. Those at a place share one, in which the best outlines have most say."""
-    xyxy, posed, outline = found.boxes.copy(), found.views >= 0, found.column("outline")
-    xyxy[posed] = search.model.exemplars.boxes(found.views[posed], found.poses[posed])
+    posed, outline = found.views >= 0, found.column("outline")
+    lengths = boxes.sizes(found.boxes).max(1)
+    hulls = search.model.exemplars.hulls[found.views[posed]]
+    lengths[posed] = length_of(boxes.carried(hulls, found.poses[posed]))
     numbers = np.where(at >= 0, at, len(at) + np.arange(len(at)))
     say = np.exp(_BY_OUTLINE * outline)
     sides, outline = (
         np.bincount(numbers, say * values)[numbers] / np.bincount(numbers, say)[numbers]
-        for values in (np.log2(boxes.sides(xyxy).clip(1)), outline)
+        for values in (np.log2(lengths.clip(1)), outline)
     )
     return _Sizes(sides, np.interp(outline, _OUTLINES, _SLACKS))
 
 
-def _likely_names(xyxy: np.ndarray, search: Search) -> tuple[np.ndarray, np.ndarray]:
+def _likely_names(log_odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Per box, a few objects and their shares."""
-    log_odds = search.box_head(xyxy)
     names = np.argsort(-log_odds, 1, kind="stable")[:, :_NAMES]
     shares = np.exp(_TEMPER * np.take_along_axis(log_odds, names, 1))
     return names, shares / shares.sum(1, keepdims=True)

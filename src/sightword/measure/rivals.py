@@ -16,7 +16,7 @@ _COMPARED = {
     "pixels": (lambda e: -np.log(e["residual"] + 0.1), 1.0),
     "mark": (lambda e: -np.log(e["worst_block"] + 0.1), 1.0),
     "hue": (lambda e: -e["hue_gap"], 0.15),
-    "size": (lambda e: -e["size_surprise"], 2.0),
+    "size": (lambda e: e["proportion"] - e["size_surprise"], 2.0),
 }
 _MOST = np.array([most for _, most in _COMPARED.values()], np.float32)
 _OF_ANY_RIVAL = 3  # the first columns; the rest need a rival whose edges fit about as well

@@ -2,14 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from sightword.features.packed import Packed
+from sightword.hypotheses import Hypotheses
 from sightword.model import Model
 from sightword.plan.windows import Window
-
-NEVER = -12.0
-"""The least log-odds that the box head is taken to give."""
+from sightword.propose.region.voter import Verdict
 
 
 @dataclass(frozen=True)
@@ -26,12 +23,11 @@ class Search:
     pixels: Packed
     colour: bool
 
-    def box_head(self, xyxy: np.ndarray) -> np.ndarray:
-        """The log-odds that each box of the input holds each object."""
-        voter, window = self.model.regions, self.window
-        log_odds = voter.box_head(window.maps(voter.types), window.boxes_from_input(xyxy))
-        return np.maximum(log_odds[:, : len(self.model.names)], NEVER)
+    def box_head(self, found: Hypotheses) -> Verdict:
+        voter, xyxy = self.model.regions, self.window.boxes_from_input(found.boxes)
+        return voter.box_head(self.window.maps(voter.types), xyxy, found.objects)
 
     @property
-    def longest_side(self) -> int:
-        return int(self.pixels.levels[0, 1:].max())
+    def size(self) -> tuple[int, int]:
+        """The input's (width, height)."""
+        return tuple(self.pixels.levels[0, 1:].tolist())

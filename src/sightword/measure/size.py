@@ -19,7 +19,7 @@ def measure_size(found: Hypotheses, search: Search) -> Hypotheses:
     """
     model, sides = search.model, np.log2(boxes.sides(found.boxes).clip(1))
     low, high, photo_side, spread = model.size_ranges[found.objects].T
-    rescaled = np.where(photo_side > 0, np.log2(search.longest_side / photo_side.clip(1)), 0)
+    rescaled = np.where(photo_side > 0, np.log2(max(search.size) / photo_side.clip(1)), 0)
     gap = np.maximum(low + rescaled.clip(None, 0) - sides, sides - high - rescaled.clip(0))
 
     linear = found.poses[:, :, :2]

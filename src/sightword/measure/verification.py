@@ -53,7 +53,7 @@ def measure_verification(found: Hypotheses, search: Search) -> Hypotheses:
     """Adds the columns of `_UNMEASURED`, its object's traits, ``colour_lost``, and how much
     ``busier`` its inside is than any of its object's views."""
     found = verified(found, search.pixels, search.model.exemplars, colour=search.colour)
-    printed, rigidity, portrait = search.model.traits[found.objects].T
+    printed, rigidity, portrait, seen_once = search.model.traits[found.objects].T
     lost = np.full(len(found), not search.colour)
     # Where teaching showed no variety, another print in the very same outline is another thing.
     strict = np.maximum(portrait, search.model.rigid[found.objects])
@@ -61,6 +61,7 @@ def measure_verification(found: Hypotheses, search: Search) -> Hypotheses:
         printed=printed,
         rigidity=rigidity,
         portrait=portrait,
+        seen_once=seen_once,
         colour_lost=lost,
         busier=(found.column("grain") - search.model.grains[found.objects]) * (found.views >= 0),
         contradicted=strict * found.column("other_print"),

@@ -27,7 +27,7 @@ from sightword.teaching.exemplars import Exemplars
 from sightword.teaching.grain import most_grain
 from sightword.teaching.lessons import Lessons
 from sightword.teaching.palettes import Palettes
-from sightword.teaching.proportions import Proportions
+from sightword.teaching.proportions import Proportions, length_of
 from sightword.teaching.views import View
 
 _FAIRLY_RIGID = 0.65  # what a single view is taken to be
@@ -185,10 +185,10 @@ class Model:
 
     @cached_property
     def proportions(self) -> Proportions:
-        views = self.lessons[~self.lessons.rejected]
-        return Proportions.of(
-            views.objects, views.photos, boxes.sides(views.places), len(self.names)
-        )
+        rows = ~self.lessons.rejected
+        lengths = (self.exemplars.sides * length_of(self.exemplars.hulls))[rows]
+        objects, photos = self.lessons.objects[rows], self.lessons.photos[rows]
+        return Proportions.of(objects, photos, lengths, len(self.names))
 
     @cached_property
     def taught_light(self) -> TaughtLight:
@@ -214,13 +214,13 @@ class Model:
 
     @cached_property
     def traits(self) -> np.ndarray:
-        """Per object: how printed it is, its rigidity, and whether only portraits show it."""
+        """Per object: how printed it is, its rigidity, whether only portraits show it, and whether
+        they or a single view are all that is known of it."""
         printed = [self.exemplars.printed[rows].mean() for rows in self.views_of]
         portraits = [not self.lessons.photo_sides[rows].any() for rows in self.views_of]
-        rigidity = self.calibration.rigidity
-        return np.column_stack(
-            [printed, np.where(rigidity < 0, _FAIRLY_RIGID, rigidity), portraits]
-        )
+        single = self.calibration.rigidity < 0
+        rigidity = np.where(single, _FAIRLY_RIGID, self.calibration.rigidity)
+        return np.column_stack([printed, rigidity, portraits, single | portraits])
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         arrays: dict[str, np.ndarray] = {}

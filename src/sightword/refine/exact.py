@@ -11,7 +11,7 @@ from sightword.teaching.edges import ON_OUTLINE
 
 _NEARLY_RIGID = 0.12  # of stretch, up to which a part is tried as lying square to the camera
 _GOOD_ENOUGH = 0.85  # a rigid fit that perspective could only follow the noise of
-_FAIRLY_RIGID = 0.6
+_SOLID = 0.6  # the rigidity below which an object's views are plainly of different sides
 _NEARLY_AS_TAUGHT = 0.12
 _NUDGES = np.array([1, -1])  # a sheared pose is off by its stretch, in radians, either way
 _LEAST_NUDGE = 0.05
@@ -28,7 +28,7 @@ def exact_pose(
     free = PERSPECTIVE[: len(AFFINE)] if round_ else PERSPECTIVE
     (fine, fine_pitch), start = model.fine_edges(view), np.eye(3, dtype=np.float32)
     # A solid whose views differ fits poorly from any start, so it has no size to start again from.
-    solid = 0 <= model.calibration.rigidity[model.exemplars.objects[view]] < _FAIRLY_RIGID
+    solid = 0 <= model.calibration.rigidity[model.exemplars.objects[view]] < _SOLID
     start[:2], side = rough, np.inf if solid else float(model.exemplars.sides[view])
     on_face = fine.compress(fine[:, ON_OUTLINE] == 0, 0)
     return _exact_pose(image, start, free, coarse, pitch, fine, on_face, fine_pitch, side)

@@ -15,9 +15,10 @@ from sightword.score.inputs import INPUTS, inputs_of
 from sightword.score.presence import doubts
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-# Many patches that agree on one pose prove a printed thing, even where blur or a slant spoils the
-# measures that need a rigid fit. The fitting jobs have few such cases, so the network is too timid
-# there: over this range of pose votes, the log-odds gain up to this much.
+# Many patches that agree on one pose prove a printed thing, even where another camera, blur or a
+# slant spoils every other measure. The fitting jobs have few such cases, so the network is too timid
+# there: over this range of pose votes, the log-odds gain up to this much. An object that was seen in
+# several photos gains nothing, since a poor match with all of them is more likely another flavour.
 _STRONG_VOTES = (4, 10)
 _STRONG_VOTES_GAIN = 2.2
 
@@ -85,5 +86,5 @@ class FittedScorer:
 
 
 def _strong_votes_gain(found: Hypotheses) -> np.ndarray:
-    votes = np.fmax(found.column("pose_votes"), 0)  # NaN too becomes 0
+    votes = np.fmax(found.column("pose_votes") * found.column("seen_once"), 0)  # NaN too becomes 0
     return np.interp(votes, _STRONG_VOTES, (0, _STRONG_VOTES_GAIN)).astype(np.float32)

@@ -67,7 +67,6 @@ INPUTS: dict[str, Input] = {
     "size_gap": Input(AGAINST, 0, 1.5),
     "size_surprise": Input(AGAINST),
     "proportion": Input(FOR),
-    "proportion_lead": Input(FOR),
     # rivals
     "region_behind": Input(AGAINST),
     "pose_behind": Input(AGAINST),
@@ -85,6 +84,10 @@ INPUTS: dict[str, Input] = {
     "peers": Input(FOR),
     "behind_best": Input(AGAINST),
     "outclassed": Input(AGAINST, 0, 0.1),
+    "region_lag": Input(AGAINST),
+    "pose_lag": Input(AGAINST),
+    "box_head_lag": Input(AGAINST, 0, 10),
+    "palette_lag": Input(AGAINST),
 }
 
 DIRECTIONS, _LOWS, _HIGHS, _FLOORS = np.array(list(INPUTS.values()), np.float32).T

@@ -51,7 +51,7 @@ _TOPICS = (
     _Topic(
         "Its size is as taught",
         "Its size is unusual",
-        "side size_gap size_surprise proportion proportion_lead",
+        "side size_gap size_surprise proportion",
     ),
     _Topic("It stands out all round", "It runs on into its surroundings", "closure contrast"),
     _Topic("It is all in the picture", "The picture's edge cuts it", "inside"),
@@ -75,7 +75,7 @@ _TOPICS = (
     _Topic(
         "It is as clear as any copy here",
         "Other copies here are clearer",
-        "peers behind_best outclassed",
+        "peers behind_best outclassed region_lag pose_lag box_head_lag palette_lag",
     ),
 )
 

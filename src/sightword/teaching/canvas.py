@@ -26,9 +26,6 @@ class Light(NamedTuple):
     field: np.ndarray
 
 
-EVEN = Light(np.eye(3, 4, dtype=np.float32), np.array([[[1, 0]]], np.float32))
-
-
 @dataclass(frozen=True)
 class Scene:
     """An RGB image, its objects' visible boxes, and the row of ``boxes`` that owns each pixel.
@@ -86,6 +83,10 @@ class Canvas:
     def paint(self, rgba: np.ndarray, window: np.ndarray, light: Light, owner: int) -> None:
         field = cv2.resize(light.field, rgba.shape[1::-1])
         _blend(self.rgb, self.owners, rgba, window[0], window[1], light.mix, field, owner)
+
+    def lay(self, rgba: np.ndarray) -> None:
+        """A picture of its own size, as more ground."""
+        cv2.copyTo(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), rgba[..., 3] // 255, self.rgb)
 
     def darken(self, shadow: np.ndarray, window: np.ndarray) -> None:
         """``shadow`` is uint8, and 255 takes all the light."""

@@ -6,6 +6,9 @@ import numpy as np
 from sightword import boxes
 from sightword.features.frame import resized
 
+WHOLE = 0.97
+"""The share of a crop from which a mask has found no backdrop."""
+
 _SIDE = 72  # the box's longer side while it is segmented; GrabCut is slow
 _ROUNDS = 3
 _SAME_COLOUR = 16  # in any channel
@@ -21,10 +24,8 @@ def estimate_mask(rgb: np.ndarray, box: np.ndarray, others: np.ndarray) -> np.nd
     """
     small = resized(rgb, min(1.0, _SIDE / (box[2:] - box[:2]).max()))
     zoom = np.divide(small.shape[1::-1], rgb.shape[1::-1])
-    (x0, y0), (x1, y1) = box[:2] * zoom, box[2:] * zoom
     y, x = np.indices(small.shape[:2]) + 0.5
-    u, v = np.abs(2 * x - x0 - x1) / (x1 - x0), np.abs(2 * y - y0 - y1) / (y1 - y0)
-    inside, radius = (u < 1) & (v < 1), np.hypot(u, v)
+    inside, radius = _about(box * np.tile(zoom, 2), small)
     labels = np.where(inside, cv2.GC_PR_FGD, cv2.GC_BGD).astype(np.uint8)
     pixels = np.stack([x, y], -1).reshape(-1, 2) / zoom
     crowded = boxes.contain(others, pixels).any(0).reshape(x.shape) & ~inside
@@ -42,20 +43,24 @@ def estimate_mask(rgb: np.ndarray, box: np.ndarray, others: np.ndarray) -> np.nd
         if not _spans(mask, inside):
             mask |= radius < 0.8
     smooth = cv2.resize(255 * (mask | mask[inside].all()).astype(np.uint8), rgb.shape[1::-1])
-    y, x = np.indices(rgb.shape[:2]) + 0.5
-    inside = (x > box[0]) & (x < box[2]) & (y > box[1]) & (y < box[3])
-    return 255 * ((smooth > 127) & inside).astype(np.uint8)
+    return 255 * ((smooth > 127) & _about(box, rgb)[0]).astype(np.uint8)
+
+
+def _about(box: np.ndarray, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each pixel is in a box, and its radius, which is 1 on the oval that fills the box."""
+    (x0, y0, x1, y1), (y, x) = box, np.indices(image.shape[:2]) + 0.5
+    u, v = np.abs(2 * x - x0 - x1) / (x1 - x0), np.abs(2 * y - y0 - y1) / (y1 - y0)
+    return (u < 1) & (v < 1), np.hypot(u, v)
 
 
 def guessed_masks(rgb: np.ndarray) -> list[np.ndarray]:
     """For a crop from clutter: what differs from its corners, and an oval with a soft rim."""
     small = resized(rgb, min(1.0, _SIDE / max(rgb.shape)))
     height, width = small.shape[:2]
-    y, x = np.indices((height, width)) + 0.5
-    radius = np.hypot(2 * x / width - 1, 2 * y / height - 1)
+    inside, radius = _about(np.array([0, 0, width, height]), small)
     rings = [cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD, cv2.GC_BGD]
     middle = _cut(small, np.array(rings, np.uint8)[np.digitize(radius, (0.25, 0.85, 1.2))])
-    middle = middle if _spans(middle, np.ones_like(middle)) else radius < 1
+    middle = middle if _spans(middle, inside) else radius < 1
     oval = cv2.blur(255 * (radius < 1).view(np.uint8), (width // 6 + 1, height // 6 + 1))
     return [cv2.resize(mask, rgb.shape[1::-1]) for mask in (255 * middle.view(np.uint8), oval)]
 
@@ -89,7 +94,7 @@ def _without_backdrop(rgb: np.ndarray, inside: np.ndarray, loose: bool) -> np.nd
         capped = alike[corners].sum() <= 2 and piece.sum() > (1 - _CAP) * inside.sum()
         if framed or (touching and not capped):
             best = piece
-    if best.sum() > 0.97 * inside.sum():
+    if best.sum() > WHOLE * inside.sum():
         return best
     refined = _cut(rgb, np.where(best, cv2.GC_PR_FGD, cv2.GC_BGD).astype(np.uint8))
     return refined if refined.sum() > 0.8 * best.sum() else best

@@ -53,6 +53,12 @@ class Proportions(NamedTuple):
         return cls(own, spreads, np.where(pooled < _TELLING**2, groups, -1))
 
 
+def length_of(hulls: np.ndarray) -> np.ndarray:
+    """The longest way across each of these hulls, which no turn changes."""
+    one, other = np.split(hulls, 2, 1)
+    return np.sqrt(((one - other) ** 2).sum(2).max(1))
+
+
 def _linked(objects: np.ndarray, photos: np.ndarray, n_objects: int) -> np.ndarray:
     """For each object, the first of those that it is linked to."""
     groups = np.arange(n_objects)

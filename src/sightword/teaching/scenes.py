@@ -8,7 +8,7 @@ import numpy as np
 
 from sightword import boxes
 from sightword.compute.parallel import stream
-from sightword.teaching.canvas import EVEN, NOBODY, UNSURE, Canvas, Light, Scene, mapped, warped
+from sightword.teaching.canvas import NOBODY, UNSURE, Canvas, Light, Scene, mapped, warped
 from sightword.teaching.clutter import draw_clutter, draw_plain
 from sightword.teaching.photos import Photo
 from sightword.teaching.variation import photographed, pick, random_light, random_pose, recoloured
@@ -116,7 +116,7 @@ class Composer:
         matrix = random_pose(centre, target, scale, 4 * SIDE, rng, gentle)
         whole = np.array([0, 0, SIDE, SIDE])
         rgba = warped(self._layers[id(photo)], matrix, scale, whole)
-        canvas.paint(rgba, whole, EVEN, NOBODY)
+        canvas.lay(rgba)
         for box in [*photo.ignore, *photo.boxes]:
             outline = mapped(boxes.corners(box), matrix).clip(-1e4, 1e4)
             cv2.fillConvexPoly(canvas.owners, outline.astype(np.int32), UNSURE)

@@ -10,14 +10,13 @@ import numpy as np
 
 from sightword import boxes
 from sightword.features.frame import resized
-from sightword.teaching.masks import estimate_mask, guessed_masks
+from sightword.teaching.masks import WHOLE, estimate_mask, guessed_masks
 
 PRINTED = 0.3
 """The `View.print_share` from which an object counts as printed, and not plain."""
 
 MOST_SIDE = 224  # the root of a view's area, in pixels
 _MARGIN = 0.2
-_WHOLE = 0.97
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,12 +73,12 @@ class View:
     def guesses(self) -> list[View]:
         """Itself. A crop that shows no backdrop may be all object or not, so it is also cut in
         other ways: otherwise its frame would be learned as its outline."""
-        if not self.fills_its_crop:
-            return [self]
-        return [
-            self,
-            *(replace(self, mask=np.minimum(mask, self.mask)) for mask in guessed_masks(self.rgb)),
-        ]
+        return [self, *self._other_cuts]
+
+    @cached_property
+    def _other_cuts(self) -> list[View]:
+        masks = guessed_masks(self.rgb) if self.fills_its_crop else []
+        return [replace(self, mask=np.minimum(mask, self.mask)) for mask in masks]
 
     @cached_property
     def hull(self) -> np.ndarray:
@@ -105,7 +104,7 @@ class View:
     @property
     def fills_its_crop(self) -> bool:
         """Whether no backdrop was found, so that the object may or may not end at the border."""
-        return self.area > _WHOLE * self.mask.size
+        return self.area > WHOLE * self.mask.size
 
     @cached_property
     def colour(self) -> np.ndarray:

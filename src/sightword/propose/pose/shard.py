@@ -89,7 +89,7 @@ class Shard:
             variances, axes = main_axes(sample - sample.mean(0), _KEPT)
             axes = axes * (variances / (variances.mean() + 1e-12) + 0.01) ** -0.25  # half whitened
             projection = np.vstack([-multiply(sample.mean(0)[None], axes), axes])
-        projected = multiply(patches.descriptors, projection[1:]) + projection[0]
+        projected = replace(self, projection=projection)._project(patches.descriptors)
         codes = np.rint(projected / _BYTE).clip(-127, 127)
         added = Entries(codes.astype(np.int8), patches.frames, views, np.full_like(views, -1))
         every, vocabulary = Entries.joined([self.entries, added]), self.vocabulary

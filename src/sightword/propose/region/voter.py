@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,6 +31,19 @@ _WEAK_KEPT = 40  # per VGA frame, besides every strong region
 _STRONG = 0.25
 _SAME_REGION = 0.6
 _OVERLOOKED = 3  # so that the first few objects that are added leave the known ones as they are
+NEVER = -12.0
+"""The least log-odds that the box head gives."""
+
+
+class Verdict(NamedTuple):
+    """The box head's log-odds that each box holds each object, and its corrections."""
+
+    log_odds: np.ndarray
+    corrections: np.ndarray
+
+    def moved(self, xyxy: np.ndarray, share: np.ndarray | float = 1.0) -> np.ndarray:
+        """Those boxes, in any frame, moved half way: a whole step often goes too far."""
+        return xyxy + share / 2 * (corrected(xyxy, self.corrections) - xyxy)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +79,9 @@ class RegionVoter:
             distinct = boxes.nms(found.boxes[best], share[best], found.objects[best], _SAME_REGION)
             found = found[best[distinct[:most]]]
         with stage("box head"):
-            reader, rows = self._box_reader, np.arange(len(found))
-            units = self._box_units(window.maps(self.types), found.boxes)
-            better = corrected(found.boxes, reader.place(units, rows, found.objects))
-            found = found.with_evidence(first_box_head=reader.log_odds(units)[rows, found.objects])
-        return replace(found, boxes=(found.boxes + better) / 2)
+            verdict = self.box_head(window.maps(self.types), found.boxes, found.objects)
+        own = verdict.log_odds[np.arange(len(found)), found.objects]
+        return replace(found, boxes=verdict.moved(found.boxes)).with_evidence(first_box_head=own)
 
     def ballots(self, window: Window, exemplars: Exemplars) -> Ballots:
         votes = self._votes(window)
@@ -82,13 +94,13 @@ class RegionVoter:
         with stage("region votes"):
             return cast_votes(self._cell_reader, maps, maps.levels)
 
-    def box_head(self, maps: Maps, xyxy: np.ndarray) -> np.ndarray:
-        """The log-odds that each box holds each object."""
-        return self._box_reader.log_odds(self._box_units(maps, xyxy))
-
-    def _box_units(self, maps: Maps, xyxy: np.ndarray) -> np.ndarray:
+    def box_head(self, maps: Maps, xyxy: np.ndarray, objects: np.ndarray) -> Verdict:
+        """Each box is corrected as one of its object."""
+        reader = self._box_reader
         parts = shares(len(xyxy), _FEWEST_PRODUCTS // (1 + self.boxes.hidden.size) + 1)
-        return np.concatenate(each(lambda p: self._box_reader.units(maps.boxes(xyxy[p])), parts))
+        units = np.concatenate(each(lambda part: reader.units(maps.boxes(xyxy[part])), parts))
+        log_odds = np.maximum(reader.log_odds(units)[:, : len(self.priors)], NEVER)
+        return Verdict(log_odds, reader.place(units, np.arange(len(xyxy)), objects))
 
     @property
     def _excess(self) -> np.ndarray:
