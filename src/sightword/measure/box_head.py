@@ -10,7 +10,7 @@ from sightword.measure.edges import pose_trust
 from sightword.measure.search import Search
 from sightword.propose.region.voter import NEVER
 
-_DIGEST = np.float32([1, 3, 7, 17])  # no usual move of a box keeps this sum of its sides
+_DIGEST = np.array([1, 3, 7, 17], np.float32)  # no usual move of a box keeps this sum
 
 
 def measure_box_head(found: Hypotheses, search: Search) -> Hypotheses:

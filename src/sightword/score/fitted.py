@@ -16,9 +16,9 @@ from sightword.score.presence import doubts
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 # Many patches that agree on one pose prove a printed thing, even where another camera, blur or a
-# slant spoils every other measure. The fitting jobs have few such cases, so the network is too timid
-# there: over this range of pose votes, the log-odds gain up to this much. An object that was seen in
-# several photos gains nothing, since a poor match with all of them is more likely another flavour.
+# slant spoils every other measure. The fitting jobs have few such cases, so the network is too
+# timid there: over this range of pose votes, the log-odds gain up to this much. An object that was
+# seen in several photos gains nothing, since a poor match with them all is likely another flavour.
 _STRONG_VOTES = (4, 10)
 _STRONG_VOTES_GAIN = 2.2
 
