@@ -10,6 +10,7 @@ from sightword.measure.edges import pose_trust
 from sightword.measure.search import Search
 from sightword.propose.region.voter import NEVER
 
+_PATCHES = 8, 25  # from which a pose begins to place its box better, and does so alone
 _DIGEST = np.array([1, 3, 7, 17], np.float32)  # no usual move of a box keeps this sum
 
 
@@ -26,7 +27,8 @@ def measure_box_head(found: Hypotheses, search: Search) -> Hypotheses:
         verdict, named = search.box_head(found[rows]), (np.arange(len(rows)), found.objects[rows])
         own[rows], verdict.log_odds[named] = verdict.log_odds[named], NEVER
         lead[rows] = own[rows] - verdict.log_odds.max(1)
-        moved = verdict.moved(xyxy[rows], 1 - pose_trust(found)[rows, None])
+        free = (1 - pose_trust(found)) * np.interp(found.column("patches"), _PATCHES, (1, 0))
+        moved = verdict.moved(xyxy[rows], free[rows, None])
         xyxy[rows] = boxes.clipped(moved, search.size)
     first = found.column("first_box_head")
     return replace(found, boxes=xyxy).with_evidence(

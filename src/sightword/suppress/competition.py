@@ -38,13 +38,15 @@ def suppressed(found: Hypotheses, exemplars: Exemplars, *, rivalry: bool) -> Hyp
     scores = found.scores.astype(np.float64)
     # A copy goes if its best guess is rejected, or most of its guesses are. Other objects stay.
     wanted = found.column("rejected") == 0
-    rivals, near = wanted & rivalry, neighbours(found.boxes)
-    final, leaders = _compete(found.boxes, near, found.objects, scores, rivals, posed, shapes)
-    weights = scores * np.where(posed, _POSED_BOX, 1)
+    weights, xyxy = scores * np.where(posed, _POSED_BOX, 1), found.boxes
+    # Twice: the first guesses at two sides of a carton may only meet once their boxes are voted on.
+    for _ in range(2):
+        rows = found.objects, scores, wanted & rivalry, posed
+        final, leaders = _compete(xyxy, neighbours(xyxy), *rows, shapes)
+        xyxy = _voted_boxes(found.boxes, leaders, weights)
     wanted &= np.bincount(leaders, np.where(wanted, weights, -weights), len(found)) >= 0
     kept = np.flatnonzero(wanted & (leaders == np.arange(len(found))))
     kept = kept[np.argsort(-final[kept], kind="stable")]
-    xyxy = _voted_boxes(found.boxes, leaders, weights)
     log_odds = np.log(final + 1e-12) - np.log1p(-final.clip(None, 1 - 1e-7))
     merit = found.column("match") + _PATCHES * np.sqrt(found.column("patches"))
     by_match = np.argsort(merit, kind="stable")
@@ -134,7 +136,8 @@ def _explained_at(template: np.ndarray, explained: np.ndarray, row: int, column:
 
 @kernel
 def _voted_boxes(xyxy: np.ndarray, leaders: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    sums, totals = np.zeros((len(xyxy), 4)), np.full((len(xyxy), 1), 1e-30)
+    """A row that leads no copy keeps its box."""
+    sums, totals = 1e-30 * xyxy.astype(np.float64), np.full((len(xyxy), 1), 1e-30)
     for i, leader in enumerate(leaders):
         if i == leader or pair_iou(xyxy[i], xyxy[leader]) > _SAME_BOX:
             totals[leader, 0] += weights[i]
