@@ -32,6 +32,7 @@ def refined(found: Hypotheses, model: Model, image: Packed, size: tuple[int, int
         found.column("pose_agreeing") > _SURE_PRINT
     )
     printed = found.column("pose_patches") >= _MANY_PATCHES
+    near = printed & _are_large(found, model, size) if printed.any() else printed
 
     poses, fits = np.zeros((len(found), 3, 3)), np.full(len(found), np.nan)
 
@@ -39,7 +40,7 @@ def refined(found: Hypotheses, model: Model, image: Packed, size: tuple[int, int
         view, rough = int(found.views[row]), found.poses[row]
         pose, fit = exact_pose(model, image, view, rough)
         flowed = None
-        if printed[row] and not fit > _SETTLED and _is_large(model, view, rough, size):
+        if near[row] and not fit > _SETTLED:
             flowed = flowed_pose(model.lessons.view(view), top_level(image), pose)
         if flowed is not None:
             poses[row], fits[row] = flowed, fit_of(model, image, view, flowed)
@@ -50,7 +51,8 @@ def refined(found: Hypotheses, model: Model, image: Packed, size: tuple[int, int
 
     with stage("refine"):
         rows = np.flatnonzero((sure | printed) & (found.scores > _WORTH_REFINING))
-        each(lambda part: [*map(refine, rows[part])], shares(len(rows), _FEWEST_SHARED))
+        parts = shares(len(rows), 1 if near[rows].any() else _FEWEST_SHARED)  # flow is slow
+        each(lambda part: [*map(refine, rows[part])], parts)
         if len(rows := np.flatnonzero(poses[:, 2, 2])):
             _place(result, rows, model, found.views[rows], poses[rows])
             result.fits[rows] = fits[rows]
@@ -58,8 +60,9 @@ def refined(found: Hypotheses, model: Model, image: Packed, size: tuple[int, int
     return result if seen.all() else result[seen]
 
 
-def _is_large(model: Model, view: int, pose: np.ndarray, size: tuple[int, int]) -> bool:
-    return bool((np.abs(pose[:, :2]) @ model.exemplars.sizes[view]).max() > _LARGE * max(size))
+def _are_large(found: Hypotheses, model: Model, size: tuple[int, int]) -> np.ndarray:
+    spans = np.abs(found.poses[:, :, :2]) @ model.exemplars.sizes[found.views, :, None]
+    return spans.max((1, 2)) > _LARGE * max(size)
 
 
 def _place(

@@ -17,7 +17,7 @@ def doubts(found: Hypotheses, log_odds: np.ndarray, height: float) -> np.ndarray
 
     A plain object's bar has this ``height``.
     """
-    bars = height * np.interp(found.column("printed"), _PRINT, _BARS).astype(np.float32)
+    bars = height * np.interp(np.fmax(found.column("printed"), 0), _PRINT, _BARS).astype(np.float32)
     bars[found.column("portrait") > 0] *= _PORTRAIT
     surest = (log_odds - bars)[found.column("rejected") == 0].max(initial=0)
     return np.maximum(bars - surest, 0)
