@@ -44,7 +44,7 @@ class Job:
         if self.way in _SETTINGS:
             return _enough(_settings(data, self.group)[_SETTINGS.index(self.way)])
         if self.way == "half":
-            return _half_known(_labels(data, self.group, "few5"))
+            return half_known(_labels(data, self.group, "few5"))
         few = _labels(data, self.group, "few5" if self.way == "few5" else "few1")
         if self.way != "crops":
             return few
@@ -121,7 +121,7 @@ def _enough(photos: list[sightword.Sample]) -> sightword.Dataset:
     return sightword.Dataset(chosen)
 
 
-def _half_known(photos: sightword.Dataset) -> sightword.Dataset:
+def half_known(photos: sightword.Dataset) -> sightword.Dataset:
     """Every second object. The others are never seen, like the flavours beside a user's own."""
     samples = []
     for photo in photos:

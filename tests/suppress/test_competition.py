@@ -46,6 +46,12 @@ def test_a_small_thing_may_lie_on_another_object_but_not_on_its_own(model):
     assert (decided(model, [0, 0], [HERE, inner], [3, 2]).scores > 0.5).sum() == 1
 
 
+def test_a_cartons_side_yields_to_the_whole_that_the_front_s_guesses_make(model):
+    front, whole, side = [30, 0, 100, 100], [0, 0, 100, 100], [10, 0, 38, 100]
+    found = decided(model, [0] * 4, [front, whole, whole, side], [5, 4, 4, 2])
+    assert (found.scores > 0.5).sum() == 1
+
+
 def test_a_rejected_copy_goes_with_its_parts_and_leaves_its_place_to_another_object(model):
     xyxy = [HERE, [30, 30, 60, 60], HERE, FAR]
     found = decided(model, [0, 0, 1, 0], xyxy, [25, 4, 2, 1], rejected=[1, 0, 0, 0])
