@@ -19,7 +19,7 @@ SIZES = np.array([1, 1.25, 1.6])
 def test_proportions_are_those_planted_whatever_each_photos_zoom(rng):
     objects, photos = np.array([0, 1, 0, 1, 2, 1, 2, 2]), np.array([7, 7, 3, 3, 3, 5, 5, 5])
     taught = Proportions.of(objects, photos, SIZES[objects] * rng.uniform(20, 200, 8)[photos], 3)
-    assert_allclose(taught.sides - taught.sides[0], np.log2(SIZES), atol=1e-3)
+    assert_allclose(taught.lengths - taught.lengths[0], np.log2(SIZES), atol=1e-3)
     assert taught.groups.tolist() == [0, 0, 0] and taught.spreads.max() < 0.15
 
 
@@ -63,3 +63,7 @@ def test_a_look_alike_is_named_by_its_size_among_the_others(zoom, monkeypatch):
     proportion = np.where(here, measured.column("proportion"), -9)
     assert measured.objects[proportion.argmax(1)].tolist() == truth.tolist()
     assert proportion.max(1).min() > 1 > -1 > measured.column("proportion")[:6][truth > 0].max()
+    found.poses[0] = np.nan  # a fit that ran away spoils nothing else
+    assert np.isfinite(
+        measure_proportion(found, search_of(model, image)).column("proportion")
+    ).all()

@@ -30,9 +30,9 @@ _LEAST_RATIO = 0.05
 
 
 class _Sizes(NamedTuple):
-    """Sides in octaves, and how far they may be out."""
+    """Lengths in octaves, and how far they may be out."""
 
-    sides: np.ndarray
+    lengths: np.ndarray
     slacks: np.ndarray
 
 
@@ -56,7 +56,7 @@ def measure_proportion(found: Hypotheses, search: Search) -> Hypotheses:
 
     sizes = _sizes(found, at, search)
     names, shares = _likely_names(search.box_head(found[leaders]).log_odds)
-    own = sizes.sides[leaders, None] - taught.sides[names]
+    own = sizes.lengths[leaders, None] - taught.lengths[names]
     zooms = np.arange(own.min() - _MARGIN, own.max() + _MARGIN, _STEP, dtype=np.float32)
     fits = _fits(taught, _Sizes(*(column[leaders] for column in sizes)), names, zooms)
     fits[~compared[names]] = 1
@@ -99,17 +99,17 @@ def _places(xyxy: np.ndarray, near: tuple, ranked: np.ndarray) -> tuple[np.ndarr
 
 def _sizes(found: Hypotheses, at: np.ndarray, search: Search) -> _Sizes:
     """Per row. Those at a place share one, in which the best outlines have most say."""
-    posed, outline = found.views >= 0, found.column("outline")
+    posed, outline = found.views >= 0, np.nan_to_num(found.column("outline"))
     lengths = boxes.sizes(found.boxes).max(1)
     hulls = search.model.exemplars.hulls[found.views[posed]]
     lengths[posed] = length_of(boxes.carried(hulls, found.poses[posed]))
     numbers = np.where(at >= 0, at, len(at) + np.arange(len(at)))
     say = np.exp(_BY_OUTLINE * outline)
-    sides, outline = (
+    lengths, outline = (
         np.bincount(numbers, say * values)[numbers] / np.bincount(numbers, say)[numbers]
-        for values in (np.log2(lengths.clip(1)), outline)
+        for values in (np.log2(np.nan_to_num(lengths).clip(1)), outline)
     )
-    return _Sizes(sides, np.interp(outline, _OUTLINES, _SLACKS))
+    return _Sizes(lengths, np.interp(outline, _OUTLINES, _SLACKS))
 
 
 def _likely_names(log_odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -122,7 +122,7 @@ def _likely_names(log_odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _fits(taught: Proportions, sizes: _Sizes, objects: np.ndarray, zooms: np.ndarray) -> np.ndarray:
     """Shape (rows, objects in a row, zooms): how much likelier than chance each size then is."""
     spreads = np.hypot(taught.spreads[objects], sizes.slacks[:, None]).astype(np.float32)[..., None]
-    own = (sizes.sides[:, None] - taught.sides[objects]).astype(np.float32)[..., None]
+    own = (sizes.lengths[:, None] - taught.lengths[objects]).astype(np.float32)[..., None]
     # The bound keeps subnormal numbers out, which are slow.
     return np.exp(-0.5 * np.minimum(((own - zooms) / spreads) ** 2, 40)) * (_ANY_SPREAD / spreads)
 

@@ -16,39 +16,39 @@ _ROUNDS = 60
 
 
 class Proportions(NamedTuple):
-    """Per object: its side in octaves, how far a copy may differ from that, and its group.
+    """Per object: its length in octaves, how far a copy may differ from that, and its group.
 
-    Sides compare only within a group: the objects that a chain of photos links. It is -1 for one
+    Lengths compare only within a group: the objects that a chain of photos links. It is -1 for one
     that was always alone, or whose sizes say little.
     """
 
-    sides: np.ndarray
+    lengths: np.ndarray
     spreads: np.ndarray
     groups: np.ndarray
 
     @classmethod
     def of(
-        cls, objects: np.ndarray, photos: np.ndarray, sides: np.ndarray, n_objects: int
+        cls, objects: np.ndarray, photos: np.ndarray, lengths: np.ndarray, n_objects: int
     ) -> "Proportions":
-        """From each view's object, photo and side. A side is its object's plus its photo's."""
+        """From each view's object, photo and length. A length is its object's plus its photo's."""
         _, numbers, shown = np.unique(photos, return_inverse=True, return_counts=True)
         rows = shown[numbers] > 1
-        objects, sides = objects[rows], np.log2(sides[rows])
+        objects, lengths = objects[rows], np.log2(lengths[rows])
         photos = np.unique(photos[rows], return_inverse=True)[1]
         counts, own = np.bincount(objects, minlength=n_objects), np.zeros(n_objects)
         if not rows.any():
             return cls(own, np.ones(n_objects), np.full(n_objects, -1))
         for _ in range(_ROUNDS):
-            zooms = np.bincount(photos, sides - own[objects]) / np.bincount(photos)
-            own = np.bincount(objects, sides - zooms[photos], n_objects) / counts.clip(1)
+            zooms = np.bincount(photos, lengths - own[objects]) / np.bincount(photos)
+            own = np.bincount(objects, lengths - zooms[photos], n_objects) / counts.clip(1)
         groups = np.where(counts, _linked(objects, photos, n_objects), -1)
-        misses = sides - zooms[photos] - own[objects]
-        free = len(sides) - len(zooms) - (counts > 0).sum() + len(np.unique(groups[objects]))
+        misses = lengths - zooms[photos] - own[objects]
+        free = len(lengths) - len(zooms) - (counts > 0).sum() + len(np.unique(groups[objects]))
         # From the mean miss, since a few half-hidden views would rule the mean square.
         squares = np.pi / 2 * np.abs(misses).mean() ** 2 * len(misses)
         pooled = (squares + _USUAL_COUNTS * _USUAL_SPREAD**2) / (free + _USUAL_COUNTS)
         variances = np.bincount(objects, misses**2, n_objects) + _OWN_FROM * pooled
-        variances /= counts * free / len(sides) + _OWN_FROM
+        variances /= counts * free / len(lengths) + _OWN_FROM
         spreads = np.sqrt(variances * (1 + 1 / counts.clip(1)) + _MEASURING**2)
         return cls(own, spreads, np.where(pooled < _TELLING**2, groups, -1))
 
