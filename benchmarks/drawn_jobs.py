@@ -134,7 +134,6 @@ def packet(style: Rng, rng: Rng) -> np.ndarray:
 
 FAMILIES: tuple[Callable[[Rng, Rng], np.ndarray], ...] = bracket, wheel, rod, icon, packet
 _ICONS_FROM = 50  # screens are full of things with one outline and colour, so they get more jobs
-_BY_HAND_FROM = 59  # sizes of one thing, with the camera at another height for every photo
 RELATIONS = "apart", "size", "mark", "mirror", "length", "colour", "alone"
 
 
@@ -284,8 +283,6 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
         )
     if number >= _ICONS_FROM:
         family, relation = icon, ("alone", "apart", "colour")[number % 3]
-    if by_hand := number >= _BY_HAND_FROM:
-        family, relation = (wheel, wheel, bracket, rod)[number % 4], "size"
     if relation == "mirror" and family in (wheel, rod):  # their mirror images are themselves
         relation = "size"
     sprites = [family(np.random.default_rng([8, number]), rng) for _ in range(12)]
@@ -306,16 +303,14 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
     camera = _Camera(
         family is icon,
         side / _SIDE,
-        0.4 if by_hand else moves,
+        moves,
         ground,
         rng.random() < 0.3,
         family is packet and moves > 0,
     )
     camera.relief = rng.uniform(0, 1.3)
     lessons = [camera.photo(named * 2, "apart", rng, new=False) for _ in range(rng.integers(1, 3))]
-    if by_hand:
-        lessons = [camera.photo(named * 2, "apart", rng, new=True) for _ in range(3)]
-    elif rng.random() < 0.5 or number >= _ICONS_FROM:
+    if rng.random() < 0.5 or number >= _ICONS_FROM:
         scale = camera.scale * (1.6 if moves and side > 35 else 1)
         upright = replace(camera, scale=scale, cluttered=False, upright=True)
         lessons = [crop(upright.photo([thing], "apart", rng, new=False), 0) for thing in named]
@@ -323,7 +318,6 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
     shown = []
     for _ in range(scenes):
         layout = rng.choice(["apart", "heap", "rows"], p=[0.4, 0.35, 0.25])
-        layout = "apart" if by_hand else layout  # rows of one size would not say which it is
         count = int(np.clip(900 / side, 4, 16))
         pool = named * 2 + [("", others[i]) for i in rng.permutation(len(others))[: 2 * len(named)]]
         if rng.random() < 0.2 and others:

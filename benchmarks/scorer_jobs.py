@@ -14,7 +14,7 @@ from spoiling import moved, spoilt
 import sightword
 
 DRAWN, COIL = "drawn", "coil"
-N_DRAWN = 67  # every family with every relation; then parts, packets, icons, and sizes by hand
+N_DRAWN = 59  # every family with every relation, then parts of wholes, icons and packets
 N_COIL = 10
 _KINDS = "cards", "coins"  # each name covers several prints, so no one crop could teach it
 _SETTINGS = "here", "there"  # taught on one kind of background, and sought on the others

@@ -28,6 +28,7 @@ def measure_box_head(found: Hypotheses, search: Search) -> Hypotheses:
         own[rows], verdict.log_odds[named] = verdict.log_odds[named], NEVER
         lead[rows] = own[rows] - verdict.log_odds.max(1)
         free = (1 - pose_trust(found)) * np.interp(found.column("patches"), _PATCHES, (1, 0))
+        free *= search.model.calibration.look_alikes[found.objects, 0] < 0  # it mixes their lengths
         moved = verdict.moved(xyxy[rows], free[rows, None])
         xyxy[rows] = boxes.clipped(moved, search.size)
     first = found.column("first_box_head")

@@ -62,6 +62,7 @@ def measure_verification(found: Hypotheses, search: Search) -> Hypotheses:
         rigidity=rigidity,
         portrait=portrait,
         seen_once=seen_once,
+        objects_taught=np.full(len(found), len(search.model.names)),
         colour_lost=lost,
         busier=(found.column("grain") - search.model.grains[found.objects]) * (found.views >= 0),
         contradicted=strict * found.column("other_print"),
