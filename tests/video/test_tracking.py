@@ -152,3 +152,12 @@ def test_a_partial_box_at_a_post_does_not_slow_the_hidden_copy(others):
             detections(own + [square(28 * step, 300 + 99 * lane) for lane in range(others)])
         )
     assert found.tracks[0] == 1
+
+
+def test_a_fast_belt_s_small_errors_do_not_pass_for_a_jump_by_one_copy():
+    tracker = Tracker()
+    for step in range(12):
+        tracker.update(detections([square(36 * step + x, 100) for x in (0, 80, 148)]))
+    # The last copy is hidden, and the others, a little out, are now as far apart as it was behind.
+    found = tracker.update(detections([square(36 * 12 + x, 100) for x in (74, 154)]))
+    assert found.tracks.tolist() == [2, 3]

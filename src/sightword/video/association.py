@@ -12,9 +12,8 @@ _FREE_VOTE = 0.9  # of the one that any shift gets, from the pair that it was ma
 _TWO_VOTES = 1.8  # allowing for jitter; it takes two copies to show a pattern
 _VOTERS, _SHIFTS = 16, 64  # enough to tell a belt's pattern; they bound the work in a crowd
 _AGREEMENT = 0.08  # of a box's side: how exactly a shift must lay a track on a detection
-_ENOUGH = (
-    0.4  # the share of tracks that a shift must explain; the others may have left or be hidden
-)
+_SPEED_ERROR = 0.1  # of a step, by which a fast copy may miss its expected place
+_ENOUGH = 0.4  # the share of tracks that a shift must explain; others may have left or be hidden
 _FARTHEST_SHIFT = 1.5  # beyond anything between stopping and going on as before
 _STEADY = 0.2  # how much more a shift is believed for being none at all
 
@@ -51,7 +50,9 @@ def common_shift(
     belief *= oddness < _FARTHEST_SHIFT
     likely = np.append(0, np.argsort(-belief, kind="stable")[:_SHIFTS])
     misses = _squared(offsets - shifts[likely, None, None]).min(2)
-    votes = np.exp(-misses / (2 * (_AGREEMENT * _sides(expected)) ** 2)).sum(1)
+    slack = np.tile(_AGREEMENT * _sides(expected), (len(likely), 1))
+    slack[0] += _SPEED_ERROR * np.hypot(*step)  # the other shifts were made to fit one copy exactly
+    votes = np.exp(-misses / (2 * slack**2)).sum(1)
     enough = _ENOUGH * len(expected)
     if votes[0] >= enough:
         return shifts[0]
