@@ -11,8 +11,6 @@ _ROUNDS = 3
 _POINTS, _FEWEST = 150, 12
 _SLIP = 3  # pixels; a page is seldom quite flat, and the fit should be to all of it
 _AGREEING = 0.6  # the share of points that one homography must explain
-_STILL = 0.3  # pixels; a round that moves the points less leaves nothing for the next
-_STEPS = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.03
 _CENTRES = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])  # from OpenCV's pixels to ours
 
 
@@ -43,13 +41,7 @@ def flowed_pose(view: View, image: np.ndarray, pose: np.ndarray) -> np.ndarray |
             cv2.BORDER_REPLICATE,
         )
         moved = cv2.calcOpticalFlowPyrLK(
-            taught,
-            _detail(seen),
-            points,
-            points.copy(),
-            winSize=(15, 15),
-            maxLevel=2,
-            criteria=_STEPS,
+            taught, _detail(seen), points, points.copy(), winSize=(15, 15), maxLevel=2
         )[0]
         # At a slant, one pixel of the image is several of the view, and flow is only that exact.
         slip = _SLIP * max(1.0, boxes.sides(view.box) / np.linalg.norm(linear_part(pose), -2))
@@ -57,8 +49,6 @@ def flowed_pose(view: View, image: np.ndarray, pose: np.ndarray) -> np.ndarray |
         if change is None or agreeing.sum() < _FEWEST:
             return None
         pose = pose @ from_pixels @ change @ np.linalg.inv(from_pixels)
-        if np.abs(cv2.perspectiveTransform(points, change) - points).mean() < _STILL:
-            break
     return (pose / pose[2, 2]).astype(np.float32) if agreeing.mean() > _AGREEING else None
 
 
