@@ -1,12 +1,15 @@
 """Listing lessons, and taking them back."""
 
 import json
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from staging import assert_finds, ball, paste, strewn, table
 
 from sightword import Dataset, Detector, Sample, SightwordError, read_image
 from sightword.demo.objects import generated_object
+from sightword.training.registration import registered
 
 
 def test_a_forgotten_rejection_leaves_the_model_as_it_was(one_shot, one_shot_path, objects, run):
@@ -39,6 +42,14 @@ def test_a_wrong_lesson_that_is_saved_and_forgotten_leaves_no_trace(one_shot, ob
     assert one_shot.detect(scene, 0).to_dicts() != before[1]
     again = Detector.load("model").forget(one_shot.lessons[-1].id)
     assert (again.info(), again.detect(scene, 0).to_dicts()) == before
+
+
+def test_no_object_keeps_a_look_alike_from_an_earlier_state(one_shot):
+    model, alike = one_shot.model, one_shot.model.calibration.look_alikes
+    stale = replace(model.calibration, look_alikes=np.zeros_like(alike))
+    assert (
+        registered(replace(model, calibration=stale), []).calibration.look_alikes == alike
+    ).all()
 
 
 def test_later_views_outlast_an_earlier_one_and_can_be_forgotten_in_turn(one_shot, objects):

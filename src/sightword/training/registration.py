@@ -15,7 +15,7 @@ from sightword.features.packed import Packed
 from sightword.hypotheses import Hypotheses
 from sightword.measure.edge_fit import SHIFT, fit_once, point_agreements, step_of
 from sightword.measure.rejections import compared
-from sightword.model import Model
+from sightword.model import Calibration, Model
 from sightword.model.tables import MOST_LOOK_ALIKES, ROUND, UNKNOWN, Registration
 from sightword.refine.exact import exact_pose
 from sightword.refine.report import turn_about
@@ -35,11 +35,10 @@ def registered(model: Model, objects: Iterable[int]) -> Model:
     objects, rigidity = list(objects), model.calibration.rigidity.copy()
     registration = model.registration[np.arange(len(model.lessons))]
     rigidity[objects] = list(stream(lambda number: _register(model, number, registration), objects))
-    alike = model.calibration.look_alikes.copy()
-    shortlists = _similarly_voted(model)
-    changed = np.isin(np.column_stack([np.arange(len(alike)), shortlists]), objects).any(1)
-    for number in np.flatnonzero(changed).tolist():
-        alike[number] = _look_alikes(model, number, shortlists[number])
+    # Every object's, from scratch, so that nothing that was taught and forgotten leaves a trace.
+    blank = replace(model, calibration=Calibration.blank(len(model.names)))
+    shortlists = enumerate(_similarly_voted(model))
+    alike = np.array([_look_alikes(blank, number, others) for number, others in shortlists])
     for number, column in np.argwhere(alike >= 0):  # a part fits its whole better than the reverse
         own = alike[alike[number, column]]
         if number not in own and own[-1] < 0:
