@@ -18,6 +18,7 @@ from sightword.measure.search import Search
 from sightword.measure.thumbnails import SHIFTS, colour_score, edge_scores, thumbnail
 from sightword.model import Model
 from sightword.teaching.exemplars import N_HULL
+from sightword.teaching.proportions import length_of
 
 _NEARLY, _HOPELESS = 0.06, 0.5  # in the agreement of edges
 _LONGER = 1.1, 1.8
@@ -45,7 +46,7 @@ def add_look_alikes(found: Hypotheses, search: Search) -> Hypotheses:
     new.append(_unknown(_at_misfits(found, model), found, search))
 
     own, other = (_ends(model, views) for views in (sure.views, model.aligned_views[others, 0]))
-    lengths = [np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1) for ends in (own, other)]
+    lengths = length_of(own), length_of(other)
     sides = model.exemplars.sides
     longer = lengths[1] * sides[model.aligned_views[others, 0]] / (lengths[0] * sides[sure.views])
     tips = boxes.carried(own, sure.poses)

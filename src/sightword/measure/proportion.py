@@ -64,9 +64,9 @@ def measure_proportion(found: Hypotheses, search: Search) -> Hypotheses:
 
     ratios = np.einsum("pnz,pz->pn", fits, beliefs[:-1]) + _LEAST_RATIO
     usual = (shares * ratios).sum(1, keepdims=True)
-    tried = (names[at] == found.objects[:, None]) & (at[:, None] >= 0)
+    tried, ranks = np.nonzero((names[at] == found.objects[:, None]) & (at[:, None] >= 0))
     wanted = (ratios > usual) & (shares * ratios > _WORTH_TRYING * usual)
-    wanted[at[np.nonzero(tried)[0]], np.nonzero(tried)[1]] = False
+    wanted[at[tried], ranks] = False
     new = Hypotheses.of(
         names[wanted],
         found.boxes[leaders[np.nonzero(wanted)[0]]],

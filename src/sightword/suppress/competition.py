@@ -39,9 +39,9 @@ def suppressed(found: Hypotheses, exemplars: Exemplars, *, rivalry: bool) -> Hyp
     # A copy goes if its best guess is rejected, or most of its guesses are. Other objects stay.
     wanted = found.column("rejected") == 0
     weights, xyxy = scores * np.where(posed, _POSED_BOX, 1), found.boxes
+    rows = found.objects, scores, wanted & rivalry, posed
     # Twice: the first guesses at two sides of a carton may only meet once their boxes are voted on.
     for _ in range(2):
-        rows = found.objects, scores, wanted & rivalry, posed
         final, leaders = _compete(xyxy, neighbours(xyxy), *rows, shapes)
         xyxy = _voted_boxes(found.boxes, leaders, weights)
     wanted &= np.bincount(leaders, np.where(wanted, weights, -weights), len(found)) >= 0
