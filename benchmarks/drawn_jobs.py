@@ -328,6 +328,48 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
     return sightword.Dataset(lessons), shown
 
 
+def token_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightword.Sample]]:
+    """Stamped tokens and tablets of one outline, which differ in their relief and little else.
+    Each copy catches the light in its own way, and the scenes have another camera's colours."""
+    rng = np.random.default_rng([10, number])
+    outline = _oval(0, 0, 120, (48, 48, 6)[number % 3])
+    metals = rng.integers(110, 210) + rng.integers(-45, 45, (1 + number % 2, 3))
+    reliefs = [_relief(rng) for _ in range(3 + number % 4 + 1)]  # the last is not taught
+
+    def token(which: int, tint: np.ndarray) -> tuple[str, np.ndarray]:
+        rgba, angle = _blank(np.zeros(3)), rng.uniform(0, 2 * np.pi)
+        _shape(rgba, outline)
+        slope = np.tensordot([np.cos(angle), np.sin(angle)], np.gradient(reliefs[which]), 1)
+        light = np.exp(rng.normal(0, 0.2)) * (1 + rng.uniform(0.6, 2.5) * slope)
+        colour = metals[which % len(metals)] * tint * np.exp(rng.normal(0, 0.04, 3))
+        rgba[..., :3] = (light[..., None] * colour).clip(0, 255)
+        return f"thing {which}" * int(which < len(reliefs) - 1), rgba
+
+    camera = _Camera(False, rng.uniform(0.25, 0.5), 0.4, rng.uniform(20, 80, 3), False)
+    lessons = [
+        camera.photo(
+            [token(i, np.ones(3)) for i in range(len(reliefs) - 1)], "apart", rng, new=False
+        )
+        for _ in range(1 + number % 3)
+    ]
+    shown = []
+    for _ in range(scenes):
+        tint = np.exp(rng.normal(0, 0.12, 3))
+        things = [token(which, tint) for which in rng.integers(len(reliefs), size=8)]
+        elsewhere = replace(camera, ground=rng.uniform(30, 220) + rng.normal(0, 15, 3))
+        shown.append(elsewhere.photo(things, rng.choice(["apart", "heap"]), rng, new=True))
+    return sightword.Dataset(lessons), shown
+
+
+def _relief(rng: Rng) -> np.ndarray:
+    """The heights of a numeral and a few strokes."""
+    heights = np.zeros((_SIDE, _SIDE), np.uint8)
+    text, place = "".join(rng.choice(_LETTERS, 2)), rng.integers((40, 130), (80, 180)).tolist()
+    cv2.putText(heights, text, place, 0, rng.uniform(2, 3.5), 1, int(rng.integers(5, 14)))
+    cv2.polylines(heights, list(np.int32(rng.uniform(45, 210, (4, 3, 2)))), False, 1, 3)
+    return cv2.GaussianBlur(np.float32(heights), (0, 0), 1.6)
+
+
 def coil_job(
     folder: Path, number: int, scenes: int
 ) -> tuple[sightword.Dataset, list[sightword.Sample]]:

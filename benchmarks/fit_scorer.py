@@ -15,7 +15,7 @@ from pathlib import Path
 import common
 import monotone_network
 import numpy as np
-from scorer_jobs import COIL, DRAWN, Job, all_jobs
+from scorer_jobs import COIL, COMPOSED, DRAWN, TOKENS, Job, all_jobs
 
 import sightword
 from sightword import boxes
@@ -29,7 +29,7 @@ from sightword.teaching.exemplars import Exemplars
 
 # How much a job counts, by the way that it was taught. Five boxes an object is the usual case.
 _IMPORTANCE = {"few5": 1.5, "few1": 0.8, "here": 0.8, "there": 0.8, "crops": 0.4}
-_IMPORTANCE |= {"half": 0.3, DRAWN: 0.6, COIL: 0.5}
+_IMPORTANCE |= {"half": 0.3, DRAWN: 0.6, TOKENS: 0.6, COIL: 0.5}
 _EMPTY = 0.5  # the bar deals with photos that hold none of the objects, so they count for less
 _FALSE_PHOTOS = 0.01  # the share of those that may have a detection, which sets the bar
 _DUPLICATE = 0.15  # a row that another speaks for matters only in ranking below that one
@@ -65,7 +65,7 @@ def main() -> None:
 def gather(data: Path, work: Path, seed: int, job: Job) -> tuple[Exemplars, list[Shot]]:
     path = work / f"{job.name}.sightword"
     if not path.exists():
-        effort = 0.5 if job.group in (DRAWN, COIL) else 1
+        effort = 0.5 if job.group in COMPOSED else 1
         sightword.Detector(seed=seed, effort=effort).fit(job.teaching(data)).save(path)
     model, shots = sightword.Detector.load(path).model, []
     for kind, sample in job.photos(data):

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import common
 import numpy as np
-from drawn_jobs import coil_job, crop, drawn_job
-from spoiling import moved, spoilt
+from drawn_jobs import coil_job, crop, drawn_job, token_job
+from spoiling import grey, moved, spoilt
 
 import sightword
 
-DRAWN, COIL = "drawn", "coil"
-N_DRAWN = 59  # every family with every relation, then parts of wholes, icons and packets
-N_COIL = 10
+DRAWN, TOKENS, COIL = "drawn", "tokens", "coil"
+# The drawn ones are every family with every relation, then parts of wholes, icons and packets.
+COMPOSED = {DRAWN: 59, TOKENS: 8, COIL: 10}
 _KINDS = "cards", "coins"  # each name covers several prints, so no one crop could teach it
 _SETTINGS = "here", "there"  # taught on one kind of background, and sought on the others
 _VARIED = "cards", "boards", "pills", "coins"  # the sets that have several
@@ -24,7 +24,7 @@ _PHOTOS, _PIXELS = 90, 28_000_000  # at most, of one job's own set
 
 @dataclass(frozen=True)
 class Job:
-    """``group`` is a set of photos, `DRAWN` or `COIL`. ``way`` is how it is taught, or a number."""
+    """``group`` is a set of photos, or one of `COMPOSED`. ``way`` is how it is taught, or a number."""
 
     group: str
     way: str
@@ -39,7 +39,7 @@ class Job:
         return self.way in ("few5", "few1")
 
     def teaching(self, data: Path) -> sightword.Dataset:
-        if self.group in (DRAWN, COIL):
+        if self.group in COMPOSED:
             return self._composed(data, 0)[0]
         if self.way in _SETTINGS:
             return _enough(_settings(data, self.group)[_SETTINGS.index(self.way)])
@@ -60,12 +60,14 @@ class Job:
     ) -> tuple[sightword.Dataset, list[sightword.Sample]]:
         if self.group == DRAWN:
             return drawn_job(int(self.way), scenes)
+        if self.group == TOKENS:
+            return token_job(int(self.way), scenes)
         return coil_job(data / "coil-100", int(self.way), scenes)
 
     def photos(self, data: Path) -> Iterator[tuple[str, sightword.Sample]]:
-        """Each with its kind: as it is, moved, spoilt, or empty of the job's objects."""
+        """Each with its kind: as it is, moved, spoilt, grey, or empty of the job's objects."""
         rng = np.random.default_rng(list(self.name.encode()))
-        if self.group in (DRAWN, COIL):
+        if self.group in COMPOSED:
             own = self._composed(data, 10)[1]
             yield from (("plain", sample) for sample in own)
             yield from (("spoilt", spoilt(sample, rng)) for sample in own[:3])
@@ -78,11 +80,12 @@ class Job:
             yield from (("plain", sample) for sample in own)
             yield from (("moved", moved(sample, rng)) for sample in own[:40:2])
             yield from (("spoilt", spoilt(sample, rng)) for sample in own[1:30:2])
+            yield from (("grey", spoilt(sample, rng, [grey])) for sample in own[::-3][:15])
         sets = [name for name in common.SCENE_SETS if name != self.group]
         each, backgrounds = (16, 50) if self.usual else (2, 10)
         empty = [p.path for name in sets for p in rng.permutation(development(data, name))[:each]]
         empty += rng.permutation(common.backgrounds(data)[::4])[:backgrounds].tolist()
-        for path in rng.permutation(empty)[: 8 if self.group in (DRAWN, COIL) else None]:
+        for path in rng.permutation(empty)[: 8 if self.group in COMPOSED else None]:
             yield "empty", sightword.Sample(path)
 
 
@@ -91,8 +94,7 @@ def all_jobs() -> list[Job]:
     real = [job for job in real if job.way != "crops" or job.group not in _KINDS]
     real += [Job(name, way) for way in _SETTINGS for name in _VARIED]
     real += [Job(name, "half") for name in common.SCENE_SETS if name not in _KINDS]
-    counts = (DRAWN, N_DRAWN), (COIL, N_COIL)
-    return real + [Job(group, str(number)) for group, count in counts for number in range(count)]
+    return real + [Job(group, str(i)) for group, count in COMPOSED.items() for i in range(count)]
 
 
 @cache

@@ -1,5 +1,7 @@
 """What real cameras do to a picture, in random amounts: for fitting the scorer."""
 
+from collections.abc import Callable, Sequence
+
 import cv2
 import numpy as np
 
@@ -47,9 +49,11 @@ def compressed(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 SPOILERS = grey, dim, tinted, shaded, shaken, compressed
 
 
-def spoilt(sample: sightword.Sample, rng: np.random.Generator) -> sightword.Sample:
+def spoilt(
+    sample: sightword.Sample, rng: np.random.Generator, ways: Sequence[Callable] = SPOILERS
+) -> sightword.Sample:
     """The same scene through a worse camera."""
-    rgb = SPOILERS[rng.integers(len(SPOILERS))](sample.read(), rng)
+    rgb = ways[rng.integers(len(ways))](sample.read(), rng)
     return sightword.Sample(rgb.clip(0, 255).astype(np.uint8), sample.names, sample.xyxy)
 
 

@@ -2,7 +2,7 @@
 
 Formats 1 and 2 kept a small template of every view, and a thumbnail of up to twelve for each
 object, which become its lessons. A rejection was an object of its own, named with a NUL before its
-object's name. Format 3 lacks only the region voter's priors.
+object's name. Format 3 lacks the region voter's priors, and format 4 the exemplars' details.
 """
 
 from collections.abc import Mapping
@@ -20,7 +20,8 @@ from sightword.presets import Preset
 from sightword.propose.pose.shard import BACKGROUND
 from sightword.propose.pose.voter import SECTIONS
 from sightword.settings import Settings
-from sightword.teaching.exemplars import N_HULL, SIDE, Exemplars, template_of
+from sightword.teaching.details import HARMONICS, RINGS
+from sightword.teaching.exemplars import N_HULL, SIDE, Exemplars, face_and_detail, template_of
 from sightword.teaching.lessons import Lessons
 from sightword.teaching.views import View
 from sightword.training.registration import registered
@@ -35,9 +36,21 @@ Arrays = dict[str, np.ndarray]
 def opened(arrays: Arrays, preset: Preset, settings: Settings, names: tuple[str, ...]) -> Model:
     if unregistered := "album.objects" in arrays:
         arrays, names = _with_lessons(arrays, names, settings.resolution)
+    if "exemplars.hulls" in arrays and "exemplars.details" not in arrays:
+        arrays = arrays | _details(arrays, len(names))
     equal = {"region.priors": np.ones(len(names)) / max(len(names), 1)}
     model = Model.from_arrays(equal | arrays, preset, settings, names)
     return registered(model, range(len(names))) if unregistered else model
+
+
+def _details(arrays: Arrays, n_objects: int) -> Arrays:
+    lessons = Lessons.from_arrays(section("lessons", arrays), n_objects)
+    hulls = checked(arrays, "exemplars.hulls", np.float32, (len(lessons), N_HULL, 2), -1e4, 1e4)
+    faces = np.empty((len(hulls), 2, 3), np.float32)
+    details = np.empty((len(hulls), 2, RINGS, HARMONICS), np.float32)
+    for row, hull in enumerate(hulls):
+        faces[row], details[row] = face_and_detail(lessons.view(row), hull)
+    return {"exemplars.faces": faces, "exemplars.details": details}
 
 
 def _with_lessons(

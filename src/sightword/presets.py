@@ -30,7 +30,7 @@ _FEW_SHOT = Preset(
     proposers=("pose", "region"),
     measures=(
         *("votes", "box head", "edges"),
-        *("copies", "look-alikes", "proportion"),
+        *("copies", "look-alikes", "names"),
         # Those add rows, and edges move boxes, so the first two are asked again.
         *("votes", "box head", "inheritance", "verification", "palette", "closure"),
         *("size", "rivals", "rejections"),

@@ -3,6 +3,9 @@
 import cv2
 import numpy as np
 
+LUMA = np.array([0.3, 0.59, 0.11], np.float32)
+"""The shares of red, green and blue in grey."""
+
 _SAMPLES = 48  # each way
 _POWER = 6  # of the mean that stands for white: "shades of grey", between the mean and the maximum
 _POWERS = ((np.arange(256) / 255) ** _POWER).astype(np.float32)

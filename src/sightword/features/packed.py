@@ -10,6 +10,7 @@ import numpy as np
 
 from sightword.compute.jit import kernel
 from sightword.compute.short_simd import two_words
+from sightword.features.light import LUMA
 
 
 class Packed(NamedTuple):
@@ -40,6 +41,11 @@ def top_level(image: Packed) -> np.ndarray:
     """The input itself, as uint8 RGBA."""
     _, width, height = image.levels[0]
     return image.values[: width * height].view(np.uint8).reshape(height, width, 4)
+
+
+@kernel
+def grey_of(red: np.float32, green: np.float32, blue: np.float32) -> np.float32:
+    return LUMA[0] * red + LUMA[1] * green + LUMA[2] * blue
 
 
 @kernel

@@ -17,7 +17,7 @@ from numpy.typing import DTypeLike
 from sightword.errors import ModelError
 from sightword.io.atomic import atomic_write
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 
 # One key for everything: safetensors writes several in an order that changes between runs.
 _KEY = "sightword"

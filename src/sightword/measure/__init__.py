@@ -8,8 +8,8 @@ from sightword.measure.closure import measure_closure
 from sightword.measure.edges import measure_edges
 from sightword.measure.follow_up import add_copies, add_look_alikes
 from sightword.measure.inheritance import measure_inheritance
+from sightword.measure.names import measure_names
 from sightword.measure.palette import measure_palette
-from sightword.measure.proportion import measure_proportion
 from sightword.measure.rejections import measure_rejections
 from sightword.measure.rivals import measure_rivals
 from sightword.measure.search import Search
@@ -23,7 +23,7 @@ MEASURES: dict[str, Callable[[Hypotheses, Search], Hypotheses]] = {
     "edges": measure_edges,
     "look-alikes": add_look_alikes,
     "copies": add_copies,
-    "proportion": measure_proportion,
+    "names": measure_names,
     "inheritance": measure_inheritance,
     "verification": measure_verification,
     "palette": measure_palette,

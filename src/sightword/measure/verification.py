@@ -19,7 +19,7 @@ from sightword.compute.simd import (
     times,
     total,
 )
-from sightword.features.packed import Packed, level_for, read_colours
+from sightword.features.packed import Packed, grey_of, level_for, read_colours
 from sightword.hypotheses import BLOCKS, Hypotheses
 from sightword.measure.search import Search
 from sightword.teaching.exemplars import SIDE, Exemplars
@@ -148,12 +148,7 @@ def _warp_back(image: Packed, step: np.ndarray, seen: np.ndarray, inside: np.nda
     read_colours(image.values, level, xs, ys, seen)
     for i in range(len(xs)):
         inside[i] = (xs[i] > 0) & (xs[i] < width) & (ys[i] > 0) & (ys[i] < height)
-        seen[_GREY, i] = _grey(seen[0, i], seen[1, i], seen[2, i])
-
-
-@kernel
-def _grey(red: np.float32, green: np.float32, blue: np.float32) -> np.float32:
-    return np.float32(0.3) * red + np.float32(0.59) * green + np.float32(0.11) * blue
+        seen[_GREY, i] = grey_of(seen[0, i], seen[1, i], seen[2, i])
 
 
 @kernel
@@ -164,7 +159,7 @@ def _as_planes(rgba: np.ndarray, out: np.ndarray) -> None:
         blue, alpha = np.float32(rgba[4 * i + 2]), np.float32(rgba[4 * i + 3])
         solid = alpha * np.float32(1 / 255)  # cubed, since the rim holds some background
         out[0, i], out[1, i], out[2, i] = red, green, blue
-        out[_GREY, i], out[_OPACITY, i] = _grey(red, green, blue), solid * solid * solid
+        out[_GREY, i], out[_OPACITY, i] = grey_of(red, green, blue), solid * solid * solid
 
 
 @kernel

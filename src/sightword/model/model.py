@@ -33,6 +33,7 @@ from sightword.teaching.views import View
 _FAIRLY_RIGID = 0.65  # what a single view is taken to be
 # A region is compared with this many views of its object: fewer, the better they fit each other.
 _RIGIDITIES, _MOST_ALIGNED = (0.45, 0.8), (10, 3)
+_MOST_SPREAD = 16
 _ANY_SPREAD = 0.25  # of sizes, in octaves, where teaching showed none
 
 
@@ -147,6 +148,11 @@ class Model:
         sides = [len(np.unique(self.registration.references[rows])) for rows in self.views_of]
         most = np.maximum(most, np.minimum(sides, _MOST_ALIGNED[0]))
         return _padded([r[spread_rows(0 * r, n)] for r, n in zip(self.views_of, most, strict=True)])
+
+    @cached_property
+    def spread_views(self) -> np.ndarray:
+        """The same with more views, for a comparison that is cheap."""
+        return _padded([rows[spread_rows(0 * rows, _MOST_SPREAD)] for rows in self.views_of])
 
     @cached_property
     def rigid(self) -> np.ndarray:

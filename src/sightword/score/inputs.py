@@ -61,12 +61,14 @@ INPUTS: dict[str, Input] = {
     # closure
     "closure": Input(FOR),
     "contrast": Input(FOR),
-    # size, proportion
+    # size, names
     "region_cover": Input(FOR, 0, 1.2, floor=0.05),
     "side": Input(FOR, 4, 6.3),
     "size_gap": Input(AGAINST, 0, 1.5),
     "size_surprise": Input(AGAINST),
     "proportion": Input(FOR),
+    "detail": Input(FOR, 0.35),
+    "detail_lead": Input(FOR),
     # rivals
     "region_behind": Input(AGAINST),
     "pose_behind": Input(AGAINST),

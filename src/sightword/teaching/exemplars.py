@@ -12,9 +12,11 @@ from sightword import boxes
 from sightword.compute.jit import kernel
 from sightword.compute.parallel import stream
 from sightword.compute.table import Table
+from sightword.features.packed import Packed
 from sightword.features.pyramid import ring
 from sightword.io.model_file import checked
 from sightword.teaching.canvas import warped
+from sightword.teaching.details import HARMONICS, RINGS, details_of, face_of
 from sightword.teaching.edges import edge_points
 from sightword.teaching.views import View
 
@@ -36,6 +38,8 @@ _COLUMNS: dict[str, tuple[tuple[int, ...], type, float, float]] = {
     "spots": ((N_SPOTS, 5), np.float32, -1e4, 1e4),
     "sides": ((), np.float32, 1e-3, 1e6),
     "printed": ((), np.float32, 0, 1),
+    "faces": ((2, 3), np.float32, -1e4, 1e4),
+    "details": ((2, RINGS, HARMONICS), np.float32, -1, 1),
 }
 
 
@@ -52,6 +56,7 @@ class Exemplars(Table):
     spots : the (u, v, red, green, blue) of a few blurred places on the object.
     sides : the root of the box's area in the photo that it was taught from.
     printed : its `View.print_share`.
+    faces, details : the `face_of` its hull, and the `details_of` that.
     """
 
     objects: np.ndarray
@@ -65,6 +70,8 @@ class Exemplars(Table):
     spots: np.ndarray
     sides: np.ndarray
     printed: np.ndarray
+    faces: np.ndarray
+    details: np.ndarray
 
     @classmethod
     def of(cls, views: Sequence[View], places: np.ndarray | None = None) -> Exemplars:
@@ -126,8 +133,15 @@ def _row(view: View, taught_side: float) -> tuple:
     finer = min(1.0, _FINE_SIDE / np.sqrt(view.area))
     edges = 1 / (zoom * side), edge_points(view, zoom, N_EDGES)
     fine = 1 / (finer * side), edge_points(view, finer, _N_FINE)
-    shape = template, size, (hull - centre) / side
-    return *shape, *edges, *fine, _spots(template, size), taught_side, view.print_share
+    hull = (hull - centre) / side
+    traits = _spots(template, size), taught_side, view.print_share
+    return template, size, hull, *edges, *fine, *traits, *face_and_detail(view, hull)
+
+
+def face_and_detail(view: View, hull: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    face = face_of(hull)
+    in_pixels = view.from_units[:2] @ np.vstack([face, (0, 0, 1)])
+    return face, details_of(Packed.of(view.rgb), in_pixels[None])[0]
 
 
 def template_of(view: View) -> np.ndarray:

@@ -4,16 +4,16 @@ import numpy as np
 
 from sightword.compute.jit import kernel
 from sightword.compute.logarithm import quick_log2
+from sightword.features.light import LUMA
 from sightword.teaching.exemplars import SIDE
 
-_LUMA = np.array([0.3, 0.59, 0.11], np.float32)
 _RIM = 3  # of a template's pixels, in which the outline would pass for print
 _DARK, _FLAT = np.float32(20), np.float32(0.01)  # grey levels, and a contrast, that are noise
 
 
 def most_grain(objects: np.ndarray, templates: np.ndarray, n_objects: int) -> np.ndarray:
     """Per object, the `grain` of its busiest view."""
-    greys = (templates[..., :3] * _LUMA).sum(-1).reshape(-1, SIDE**2)
+    greys = (templates[..., :3] * LUMA).sum(-1).reshape(-1, SIDE**2)
     opacities = (templates[..., 3].reshape(-1, SIDE**2) / np.float32(255)) ** 3
     most = np.full(n_objects, -np.inf, np.float32)
     np.maximum.at(most, objects, [grain(g, SIDE, o) for g, o in zip(greys, opacities, strict=True)])

@@ -11,6 +11,7 @@ import numpy as np
 from sightword.compute.jit import kernel
 from sightword.compute.logarithm import quick_log2
 from sightword.compute.products import Linear
+from sightword.features.packed import grey_of
 from sightword.teaching.exemplars import SIDE as TEMPLATE_SIDE
 
 SIDE = 12  # samples across a box
@@ -84,8 +85,7 @@ def _bin_places(rgb: np.ndarray, weights: np.ndarray, colour: bool, out: np.ndar
     shades, chroma = np.empty(SIDE**2, np.float32), np.float32(colour)
     for i in range(SIDE**2):
         red, green, blue = rgb[0, i], rgb[1, i], rgb[2, i]
-        grey = np.float32(0.3) * red + np.float32(0.59) * green + np.float32(0.11) * blue
-        light = (max(red, green, blue) if colour else grey) + _DARK
+        light = (max(red, green, blue) if colour else grey_of(red, green, blue)) + _DARK
         a = chroma * (red - np.float32(0.5) * (green + blue)) / light
         b = chroma * np.float32(0.866) * (green - blue) / light
         gain = np.float32(0.55) / np.sqrt(np.sqrt(a * a + b * b) + np.float32(0.1))  # most are dull

@@ -6,6 +6,7 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
+from sightword.features.light import LUMA
 from sightword.teaching.canvas import Light
 
 T = TypeVar("T")
@@ -13,7 +14,6 @@ T = TypeVar("T")
 _SHADOWED, _GREY, _SHAKEN, _GRAINY = 0.12, 0.12, 0.06, 0.12  # shares of the scenes
 _REFINISHED, _GLINTING = 0.6, 0.25  # shares of the objects, and of those
 _ACROSS = np.moveaxis(np.indices((4, 4)), 0, -1) / 4 - 0.375
-_LUMA = np.array([0.3, 0.59, 0.11])
 
 
 def pick(items: Sequence[T], rng: np.random.Generator) -> T:
@@ -71,7 +71,7 @@ def photographed(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         rgb = _shadowed(rgb, rng)
     saturation = 0 if rng.random() < _GREY else np.exp(rng.normal(0, 0.16))
     gains = np.exp(rng.normal(-0.05, 0.2) + rng.normal(0, 0.06, 3) * (saturation > 0))
-    rgb = cv2.transform(rgb, gains[:, None] * (saturation * np.eye(3) + (1 - saturation) * _LUMA))
+    rgb = cv2.transform(rgb, gains[:, None] * (saturation * np.eye(3) + (1 - saturation) * LUMA))
     curve = (np.arange(256) / 255) ** np.exp(rng.normal(0, 0.15))
     if not saturation:  # night modes are flat, too
         curve += (0.4 - curve) * rng.uniform(0, 0.4)
