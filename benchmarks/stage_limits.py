@@ -15,7 +15,7 @@ from sightword.model import Model
 from sightword.pipeline import Job
 from sightword.plan.windows import Window
 from sightword.propose.pose.patches import frame_patches
-from sightword.propose.pose.voter import NEIGHBOURS, PROBES
+from sightword.propose.pose.voter import NEIGHBOURS
 from sightword.propose.region.votes import cell_points
 from sightword.propose.vocabulary import Vocabulary
 from sightword.teaching.exemplars import N_EDGES, SIDE
@@ -68,7 +68,7 @@ def work(model: Model, rgb: np.ndarray) -> dict[str, tuple[float, float]]:
     pixels = pyramid.grey[0].size
     patches = frame_patches(pyramid, colour=True).descriptors
     queries = multiply(patches, shard.projection[1:]) + shard.projection[0]
-    probed = Vocabulary(shard.vocabulary).nearest(queries, PROBES)
+    probed = Vocabulary(shard.vocabulary).nearest(queries, shard.probes)
     filed, depth = np.bincount(shard.entries.words), queries.shape[1]
     n_cells = sum(len(cell_points(g.shape[::-1])) for g in pyramid.grey[: pyramid.useful_levels])
     n_poses, n_votes = (found.views >= 0).sum(), len(model.regions.ballots(window, model.exemplars))

@@ -17,6 +17,7 @@ from sightword.hypotheses import THRESHOLD, Ballots, Hypotheses
 from sightword.measure import MEASURES, Search
 from sightword.measure.peers import measure_peers
 from sightword.model import Model
+from sightword.plan.closer import closer_tiles
 from sightword.plan.windows import Tile, Window, tiles, usual_zoom
 from sightword.score import SCORERS
 from sightword.suppress import suppressed
@@ -57,14 +58,15 @@ class Job:
             zoom = model.taught_sizes.zoom(longest, model.settings.resolution)
             zoom = usual_zoom(longest, resolution) if resolution else zoom
             nothing = min(size) * zoom < _FEWEST_PIXELS or _is_blank(rgb)
-            searched, light = [] if nothing else tiles(size, zoom), light_of(rgb)
+            sparse, light = model.taught_sizes.are_large(longest, zoom), light_of(rgb)
+            searched = [] if nothing else tiles(size, zoom, sparse=sparse)
             colour = model.poses.colour and not model.taught_light.colour_lost(light)
             lightings = model.taught_light.lightings(rgb, light)[: None if colour else 1]
         return [cls(model, lit, searched, colour=colour) for lit in lightings]
 
-    def measured(self, min_score: float = 0.0) -> Hypotheses:
-        """Every hypothesis, with its evidence."""
-        parts = each(lambda tile: self._measured(tile, min_score), self.tiles)
+    def measured(self, min_score: float = 0.0, tiles: list[Tile] | None = None) -> Hypotheses:
+        """Every hypothesis in these tiles, or else in its own, with its evidence."""
+        parts = each(lambda tile: self._measured(tile, min_score), tiles or self.tiles)
         return measure_peers(Hypotheses.joined(parts))
 
     def _measured(self, tile: Tile, min_score: float) -> Hypotheses:
@@ -81,7 +83,7 @@ class Job:
                 return Hypotheses.none()
             with stage(name):
                 found = MEASURES[name](found, search)
-        return found[window.owns(boxes.centres(found.boxes))] if len(self.tiles) > 1 else found
+        return found[window.owns(boxes.centres(found.boxes))] if tile.core else found
 
     def ballots(self) -> Ballots:
         parts = [Ballots.none()]
@@ -96,9 +98,14 @@ def find(
     model: Model, rgb: np.ndarray, min_score: float = 0.0, resolution: int | None = None
 ) -> tuple[Hypotheses, Job]:
     """Distinct hypotheses from this score up, best first, in the light that explains the most."""
-    jobs = Job.planned(model, rgb, resolution)
-    results = [(decided(model, job.measured(min_score)), job) for job in jobs]
-    found, job = max(results, key=lambda result: confidence(result[0]))
+    results = []
+    for job in Job.planned(model, rgb, resolution):
+        every = job.measured(min_score)
+        results.append((decided(model, every), every, job))
+    found, every, job = max(results, key=lambda result: confidence(result[0]))
+    if len(found) and (closer := closer_tiles(found, job.size, job.tiles[0].zoom)):
+        every = Hypotheses.joined([every, job.measured(min_score, closer)])
+        found = decided(model, measure_peers(every))
     return found[found.scores >= min_score], job
 
 

@@ -56,16 +56,7 @@ def shares(length: int, shortest: int = 64) -> list[slice]:
     """Split a range evenly between the caller and the threads that have nothing to do."""
     team = getattr(_local, "team", None)
     threads = _threads + 1 - team.working - len(team.tasks) if team else thread_count()
-    return _split(length, threads, shortest)
-
-
-def pieces(length: int, shortest: int) -> list[slice]:
-    """Split a range so that threads which are busy now can still take a part when they are done."""
-    return _split(length, 2 * thread_count() - 1, shortest)
-
-
-def _split(length: int, most: int, shortest: int) -> list[slice]:
-    count = max(1, min(most, length // shortest))
+    count = max(1, min(threads, length // shortest))
     return [slice(length * i // count, length * (i + 1) // count) for i in range(count)]
 
 
@@ -105,11 +96,8 @@ class _Team:
             return self.tasks.pop(next((i for i, t in enumerate(self.tasks) if t in own), 0))
 
 
-def each(function: Callable[[T], R], items: Sequence[T], *, urgent: bool = False) -> list[R]:
-    """Map over a few short tasks. The caller works too, so a busy pool never delays it.
-
-    Other threads take ``urgent`` tasks first: those that long work on one thread must wait for.
-    """
+def each(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """Map over a few short tasks. The caller works too, so a busy pool never delays it."""
     if min(thread_count(), len(items)) < 2:
         return [function(item) for item in items]
     outer = getattr(_local, "team", None)
@@ -131,7 +119,7 @@ def each(function: Callable[[T], R], items: Sequence[T], *, urgent: bool = False
 
     own = [partial(run, i) for i in range(len(items))]
     with team.changed:
-        team.tasks = own + team.tasks if urgent else team.tasks + own
+        team.tasks += own
         team.changed.notify_all()
     helpers = [] if outer else [_pool.submit(team.work, finished) for _ in range(_threads - 1)]
     team.work(finished, set(own))

@@ -10,15 +10,15 @@ _FAINTEST = 1e-3  # in (grey levels per pixel)^4: below the rounding of a JPEG
 
 def spread_corners(grey: np.ndarray, spacing: int, faintest: float = _FAINTEST) -> np.ndarray:
     """The strongest corner of each square of ``spacing`` px: int32 (x, y), shape (n, 2)."""
-    if min(grey.shape) < 5:
-        return np.zeros((0, 2), np.int32)
-    return _spread_corners(grey, spacing, np.float32(faintest))
+    return corners_in(grey, spacing, np.float32(faintest))
 
 
 @kernel
-def _spread_corners(grey: np.ndarray, spacing: int, faintest: np.float32) -> np.ndarray:
+def corners_in(grey: np.ndarray, spacing: int, faintest: np.float32) -> np.ndarray:
     """Row by row, so that Harris's response, which is zero within 2 px of the edge, stays small."""
     height, width = grey.shape
+    if min(height, width) < 5:
+        return np.empty((0, 2), np.int32)
     points = np.empty(((height // spacing + 1) * (width // spacing + 1), 2), np.int32)
     products = np.zeros((3, 3, width), np.float32)  # xx, xy and yy of the last three rows
     sums, responses = np.zeros((3, width), np.float32), np.zeros((3, width), np.float32)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cache
 
-import cv2
 import numpy as np
 
 from sightword.compute.copying import padded
@@ -12,7 +11,7 @@ from sightword.compute.short_products import ShortLinear, map_rows
 from sightword.compute.short_simd import two_bytes
 from sightword.compute.simd import load, multiply_add, repeat, total
 from sightword.compute.vectors import WIDTH
-from sightword.features.corners import spread_corners
+from sightword.features.corners import corners_in
 from sightword.features.pyramid import ring
 
 _SIDE = 16  # samples across a patch
@@ -26,6 +25,7 @@ _SPOTS = np.vstack([[0, 0], ring(2.6, 6), ring(5.6, 11)])
 _N_COLOURS = 6
 _SPOT_WEIGHT, _COLOUR_WEIGHT, _COLOUR_REACH = np.array([0.45, 0.18, 0.45 * RADIUS], np.float32)
 _NO_COLOURS = np.zeros((0, 0, 3), np.uint8)
+_FAINTEST = np.float32(1)  # of corners
 _SHADES = 64  # of a sample, in each grey level
 DIMENSIONS = _N_JETS + len(_SPOTS) + _N_COLOURS
 
@@ -72,23 +72,24 @@ def steered_patches(
 
     ``colours`` is the same level in RGB, at any lower resolution; None leaves colour out.
     """
-    smooth = cv2.GaussianBlur(grey, (5, 5), 0.9)
     tables, rgb = (_CENTROID, _OFFSETS, _filters()), _NO_COLOURS if colours is None else colours
-    return Patches(*_described(smooth, rgb, spread_corners(smooth, spacing, 1.0), zoom, *tables))
+    return Patches(*_described(grey, rgb, spacing, zoom, *tables))
 
 
 @kernel
 def _described(
     grey: np.ndarray,
     rgb: np.ndarray,
-    points: np.ndarray,
+    spacing: int,
     zoom: float,
     centroid: np.ndarray,
     offsets: np.ndarray,
     filters: ShortLinear,
 ) -> tuple[np.ndarray, np.ndarray]:
     """One kernel, since each call would wait for the other threads' Python."""
-    (height, width), count = grey.shape, len(points)
+    grey, (height, width) = _smoothed(grey), grey.shape
+    points = corners_in(grey, spacing, _FAINTEST)
+    count = len(points)
     wider = np.empty((height + 2 * _MARGIN, width + 2 * _MARGIN), np.uint8)
     padded(grey.reshape((height, width, 1)), _MARGIN, wider.reshape((*wider.shape, 1)))
     angles, samples = _turned_samples(wider, points, _MARGIN, centroid, offsets)
@@ -103,6 +104,27 @@ def _described(
     if len(rgb):
         _add_colours(rgb, centres, angles, ratio * _COLOUR_REACH, _COLOUR_WEIGHT, descriptors)
     return frames, descriptors
+
+
+@kernel
+def _smoothed(grey: np.ndarray) -> np.ndarray:
+    """By 1, 8, 14, 8, 1 each way, which is nearly a Gaussian of 0.9 pixels. Edges repeat."""
+    (height, width), out = grey.shape, np.empty_like(grey)
+    line = np.empty(width + 4, np.uint16)
+    left, middle, right, last = line[1:], line[2:], line[3:], line[4:]
+    for y in range(height):
+        a, b, c = grey[max(y - 2, 0)], grey[max(y - 1, 0)], grey[y]
+        d, e, row = grey[min(y + 1, height - 1)], grey[min(y + 2, height - 1)], out[y]
+        for x in range(width):
+            middle[x] = a[x] + e[x] + 8 * (b[x] + d[x]) + 14 * c[x]
+        line[0] = line[1] = line[2]
+        line[-1] = line[-2] = line[-3]
+        for x in range(width):
+            total = (
+                np.uint16(line[x] + last[x]) + 8 * np.uint16(left[x] + right[x]) + 14 * middle[x]
+            )
+            row[x] = np.uint32(total + 512) >> np.uint32(10)
+    return out
 
 
 @kernel

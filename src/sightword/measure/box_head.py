@@ -24,7 +24,7 @@ def measure_box_head(found: Hypotheses, search: Search) -> Hypotheses:
     own, lead = found.column("box_head").copy(), found.column("box_head_lead").copy()
     xyxy = found.boxes.copy()
     if len(rows := np.flatnonzero((xyxy * _DIGEST).sum(1) != found.column("judged"))):
-        verdict, named = search.box_head(found[rows]), (np.arange(len(rows)), found.objects[rows])
+        verdict, named = search.box_head(found, rows), (np.arange(len(rows)), found.objects[rows])
         own[rows], verdict.log_odds[named] = verdict.log_odds[named], NEVER
         lead[rows] = own[rows] - verdict.log_odds.max(1)
         free = (1 - pose_trust(found)) * np.interp(found.column("patches"), _PATCHES, (1, 0))

@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import inlined, kernel
+from sightword.compute.parallel import each, shares
+from sightword.features.packed import Packed
 from sightword.hypotheses import Hypotheses
 from sightword.measure.places import Places
 from sightword.measure.search import Search
-from sightword.teaching.details import best_turn, details_of
+from sightword.teaching.details import best_turn, detail_of
 
 
 class Details(NamedTuple):
@@ -21,39 +23,51 @@ class Details(NamedTuple):
 
 def compared_details(found: Hypotheses, places: Places, search: Search) -> Details:
     """A place's face is that of its leader's view, which need only have the right outline."""
-    model, rows = search.model, places.leaders
-    posed, taught = found.views[rows] >= 0, model.exemplars.faces
-    faces = found.poses[rows, :, :2] @ taught[found.views[rows]]
-    faces[:, :, 2] += found.poses[rows, :, 2]
-    choices = np.where(posed[:, None, None], model.spread_views[places.names], -1)
-    seen = details_of(search.pixels, faces)
-    return Details(*_best_views(seen, faces, choices, model.exemplars.details, taught))
+    model, rows, shape = search.model, places.leaders, places.names.shape
+    own = found.views[rows], found.poses[rows], places.names
+    taught = model.spread_views, model.exemplars.faces, model.exemplars.details
+    out = Details(np.zeros(shape, np.float32), np.full(shape, -1), np.zeros((*shape, 2, 3), "f4"))
+    posed = np.flatnonzero(own[0] >= 0)
+    each(
+        lambda part: _compare(search.pixels, posed[part], *own, *taught, *out),
+        shares(len(posed), 4),
+    )
+    return out
 
 
 @kernel
-def _best_views(
-    seen: np.ndarray,
-    faces: np.ndarray,
+def _compare(
+    image: Packed,
+    places: np.ndarray,
+    own_views: np.ndarray,
+    own_poses: np.ndarray,
+    names: np.ndarray,
     choices: np.ndarray,
+    faces: np.ndarray,
     details: np.ndarray,
-    taught_faces: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    count, n_names, n_views = choices.shape
-    best, views = np.zeros((count, n_names), np.float32), np.full((count, n_names), -1)
-    poses = np.zeros((count, n_names, 2, 3), np.float32)
-    for place in range(count):
-        for name in range(n_names):
-            for view in choices[place, name]:
+    best: np.ndarray,
+    views: np.ndarray,
+    poses: np.ndarray,
+) -> None:
+    face = np.empty((2, 3), np.float32)
+    for place in places:
+        pose, taught = own_poses[place], faces[own_views[place]]
+        for k in range(2):
+            for j in range(3):
+                face[k, j] = pose[k, 0] * taught[0, j] + pose[k, 1] * taught[1, j]
+            face[k, 2] += pose[k, 2]
+        seen = detail_of(image, face)
+        for rank, name in enumerate(names[place]):
+            for view in choices[name]:
                 if view < 0:
                     break
-                correlation, angle = best_turn(seen[place], details[view])
-                if correlation > best[place, name]:
-                    best[place, name], views[place, name] = correlation, view
-                    _pose(faces[place], angle, taught_faces[view], poses[place, name])
-    return best, views, poses
+                correlation, angle = best_turn(seen, details[view])
+                if correlation > best[place, rank]:
+                    best[place, rank], views[place, rank] = correlation, view
+                    _pose(face, angle, faces[view], poses[place, rank])
 
 
-@kernel
+@inlined
 def _pose(face: np.ndarray, angle: float, taught: np.ndarray, out: np.ndarray) -> None:
     """From the view to the disc, then round by the angle, and out to the face."""
     (a, b, u), (c, d, v), cos, sin = taught[0], taught[1], np.cos(angle), np.sin(angle)

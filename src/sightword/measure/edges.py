@@ -14,7 +14,8 @@ from sightword.measure.alignment import COLUMNS, align
 from sightword.measure.search import Search
 from sightword.teaching.exemplars import Exemplars
 
-_WORTH_ALIGNING = -1.5  # a promise below which lie under 1% of the copies that would be found
+# Promises below which edges changed nothing on development photos: of a pose, and of a region.
+_WORTH_ALIGNING, _WORTH_A_SEARCH = 1.0, -1.5
 _HOPELESS = 12  # less promise than another row at its place has
 _CHEAPER = 4  # a rigid thing has few views to try, and its edges can overrule weak votes
 _SETTLED = 0.75
@@ -31,7 +32,7 @@ def measure_edges(found: Hypotheses, search: Search) -> Hypotheses:
     found, posed, promise = found[kept], posed[kept], promise[kept]
     choices = model.aligned_views[found.objects]
     found = aligned(found, search.pixels, model.exemplars, choices, np.flatnonzero(posed))
-    columns = found.objects, posed, promise, found.evidence["match"]
+    columns = found.objects, ~posed & (promise > _WORTH_A_SEARCH), promise, found.evidence["match"]
     rows = _worth_a_search(found.boxes, boxes.neighbours(found.boxes), *columns)
     return _placed(aligned(found, search.pixels, model.exemplars, choices, rows), search)
 
@@ -41,14 +42,14 @@ def _worth_a_search(
     xyxy: np.ndarray,
     near: tuple,
     objects: np.ndarray,
-    posed: np.ndarray,
+    wanted: np.ndarray,
     promise: np.ndarray,
     match: np.ndarray,
 ) -> np.ndarray:
     """The search for a turn is dear, and a region adds little to an exact fit at its place."""
     (starts, others), rows, count = near, np.empty(len(xyxy), np.int64), 0
     for i in range(len(xyxy)):
-        worth = not posed[i] and promise[i] > _WORTH_ALIGNING
+        worth = wanted[i]
         for j in others[starts[i] : starts[i + 1]]:
             overlap = pair_iou(xyxy[i], xyxy[j])
             worth &= not (overlap > 0.5 and objects[i] == objects[j] and match[j] > _SETTLED)

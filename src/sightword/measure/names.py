@@ -15,7 +15,8 @@ from sightword.measure.proportion import proportions
 from sightword.measure.search import Search
 
 _WORTH_TRYING = 0.2  # a name's share of its place, once its size is allowed for
-_CHANCE, _TELLING = 0.35, 0.45  # correlations of detail
+_CHANCE, _TELLING = 0.35, 0.5  # correlations of detail
+_OUTLINED = 0.5  # the fit of an outline from which a place has a face
 
 
 def measure_names(found: Hypotheses, search: Search) -> Hypotheses:
@@ -34,8 +35,11 @@ def measure_names(found: Hypotheses, search: Search) -> Hypotheses:
     np.maximum.at(matches, (places.at[named], places.ranks[named]), found.column("match")[named])
     usual = (places.shares * sizes).sum(1, keepdims=True)
     by_size = (sizes > usual) & (places.shares * sizes > _WORTH_TRYING * usual)
-    by_detail = (lead > 0) & (detail > _TELLING)
-    wanted = np.where(by_detail, matches < EXACT, by_size & np.isinf(matches))
+    outline = found.column("outline")[places.leaders, None]
+    by_detail = (lead > 0) & (detail > _TELLING) & (outline > _OUTLINED)
+    # The outline of a round thing fits at any turn, so its rows may all have missed the right one.
+    turned = (outline > EXACT) & (matches < EXACT)
+    wanted = (by_size | by_detail) & np.isinf(matches) | by_detail & turned
     new = Hypotheses.of(
         places.names[wanted],
         found.boxes[places.leaders[np.nonzero(wanted)[0]]],

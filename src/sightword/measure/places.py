@@ -41,7 +41,7 @@ class Places(NamedTuple):
         merit = found.column("region_votes") + found.column("match")
         rows = rows[np.argsort(-merit[rows], kind="stable")]
         leaders, at = _grouped(found.boxes, boxes.neighbours(found.boxes), rows)
-        log_odds = search.box_head(found[leaders]).log_odds
+        log_odds = search.box_head(found, leaders).log_odds
         names = np.argsort(-log_odds, 1, kind="stable")[:, :_NAMES]
         shares = np.exp(_TEMPER * np.take_along_axis(log_odds, names, 1))
         named = (names[at] == found.objects[:, None]) & (at[:, None] >= 0)

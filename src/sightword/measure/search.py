@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from sightword.features.packed import Packed
 from sightword.hypotheses import Hypotheses
 from sightword.model import Model
@@ -23,9 +25,9 @@ class Search:
     pixels: Packed
     colour: bool
 
-    def box_head(self, found: Hypotheses) -> Verdict:
-        voter, xyxy = self.model.regions, self.window.boxes_from_input(found.boxes)
-        return voter.box_head(self.window.maps(voter.types), xyxy, found.objects)
+    def box_head(self, found: Hypotheses, rows: np.ndarray) -> Verdict:
+        voter, xyxy = self.model.regions, self.window.boxes_from_input(found.boxes[rows])
+        return voter.box_head(self.window.maps(voter.types), xyxy, found.objects[rows])
 
     @property
     def size(self) -> tuple[int, int]:

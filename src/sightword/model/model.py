@@ -33,7 +33,7 @@ from sightword.teaching.views import View
 _FAIRLY_RIGID = 0.65  # what a single view is taken to be
 # A region is compared with this many views of its object: fewer, the better they fit each other.
 _RIGIDITIES, _MOST_ALIGNED = (0.45, 0.8), (10, 3)
-_MOST_SPREAD = 16
+_MOST_SPREAD = 10
 _ANY_SPREAD = 0.25  # of sizes, in octaves, where teaching showed none
 
 
@@ -130,10 +130,6 @@ class Model:
 
     def with_proposers(self, **proposers: Proposer) -> Model:
         return replace(self, proposers={**self.proposers, **proposers})
-
-    def fine_edges(self, row: int) -> tuple[np.ndarray, float]:
-        """A lesson's finer edge points, and their pitch."""
-        return self.exemplars.fine_edges[row], float(self.exemplars.fine_pitches[row])
 
     @cached_property
     def views_of(self) -> list[np.ndarray]:

@@ -17,8 +17,9 @@ from sightword.features.protocol import MapType
 from sightword.features.pyramid import Pyramid
 from sightword.hypotheses import Ballots, Hypotheses
 
+VGA = 640 * 480
 TINY = 14  # pixels; at the most zoom, this is the least that the networks learn
-_WANTED_SIDE = 44  # in working pixels: well inside the range that the first level has learned
+_LEAST_SIDE, _WANTED_SIDE = 24, 44  # working pixels: the end of a level's range, and well inside it
 _MOST_ZOOM = 2.0
 _WORTHWHILE = 1.15  # a smaller gain over the usual zoom is not worth the time
 _NEARLY_WHOLE = 0.87  # so slight a reduction takes longer than it saves
@@ -30,13 +31,15 @@ _TILE, _MARGIN, _TILE_LEVELS = 1024, 112, 2  # two levels find objects of up to 
 class Tile(NamedTuple):
     """A part of the input to search at one zoom, on so many levels of its pyramid (None for all).
 
-    It answers for the hypotheses that are centred in its ``core``.
+    It answers for the hypotheses that are centred in its ``core``, or for all if it has none.
+    It is ``sparse`` if its finest level is only a precaution.
     """
 
     zoom: float
     bounds: tuple[int, int, int, int]
-    core: tuple[float, float, float, float] = (-np.inf, -np.inf, np.inf, np.inf)
+    core: tuple[float, float, float, float] | None = None
     levels: int | None = None
+    sparse: bool = False
 
 
 class TaughtSizes(NamedTuple):
@@ -62,16 +65,20 @@ class TaughtSizes(NamedTuple):
         zoom = needed if needed > _WORTHWHILE * usual else usual
         return 1.0 if _NEARLY_WHOLE < zoom < 1 else zoom
 
+    def are_large(self, longest: int, zoom: float) -> bool:
+        """Whether a pyramid's second level would find even the smallest at its taught size."""
+        return bool(min(self.pixels, self.share * longest) * zoom >= 2 * _LEAST_SIDE)
+
 
 def usual_zoom(longest: int, resolution: float) -> float:
     """Reduce to the resolution, or enlarge towards it."""
     return min(resolution / longest, _MOST_ZOOM * max(1, resolution / 640))
 
 
-def tiles(size: tuple[int, int], zoom: float) -> list[Tile]:
+def tiles(size: tuple[int, int], zoom: float, *, sparse: bool = False) -> list[Tile]:
     """Cover an image of this (width, height) at every scale from ``zoom`` down."""
     if size[0] * size[1] * zoom**2 <= _ONE_WINDOW:
-        return [Tile(zoom, (0, 0, *size))]
+        return [Tile(zoom, (0, 0, *size), sparse=sparse)]
     spans = []
     for side in size:
         cuts = np.linspace(0, side, 1 + int(np.ceil(side * zoom / _TILE)))
@@ -81,7 +88,7 @@ def tiles(size: tuple[int, int], zoom: float) -> list[Tile]:
     for (x0, x1), (y0, y1) in product(*spans):
         reach = np.array([x0, y0, x1, y1]) + _MARGIN / zoom * np.array([-1, -1, 1, 1])
         left, top, right, bottom = np.clip(reach, 0, size * 2).round().astype(int).tolist()
-        found.append(Tile(zoom, (left, top, right, bottom), (x0, y0, x1, y1), _TILE_LEVELS))
+        found.append(Tile(zoom, (left, top, right, bottom), (x0, y0, x1, y1), _TILE_LEVELS, sparse))
     return [*found, *tiles(size, zoom / 2**_TILE_LEVELS)]
 
 
@@ -106,7 +113,7 @@ class Window:
     @property
     def effort(self) -> float:
         """How many times more weak hypotheses it is worth checking than in a VGA frame."""
-        return max(1.0, self.frame.size[0] * self.frame.size[1] / (640 * 480))
+        return max(1.0, self.frame.size[0] * self.frame.size[1] / VGA)
 
     def points_to_input(self, points: np.ndarray) -> np.ndarray:
         return points / self.frame.zoom + np.array(self.tile.bounds[:2], np.float32)
@@ -127,4 +134,5 @@ class Window:
         return replace(votes, points=points, centres=centres)[self.owns(centres)]
 
     def owns(self, points: np.ndarray) -> np.ndarray:
-        return boxes.contain(np.array([self.tile.core]), points)[0]
+        core = self.tile.core or (-np.inf, -np.inf, np.inf, np.inf)
+        return boxes.contain(np.array([core]), points)[0]

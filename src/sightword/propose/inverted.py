@@ -8,7 +8,6 @@ import numpy as np
 
 from sightword.compute.jit import kernel
 from sightword.compute.ordering import counted_order
-from sightword.compute.parallel import each, pieces
 from sightword.compute.products import LOWEST
 from sightword.compute.selection import meet, no_leaders, rank_leaders
 from sightword.compute.short_products import aligned
@@ -24,7 +23,6 @@ from sightword.compute.vectors import WIDTH
 from sightword.propose.vocabulary import Vocabulary
 
 _ZERO = 64  # a query is rounded to seven bits, with this for zero
-_FEWEST_QUERIES = 400  # that are worth a task of their own
 _QUAD = 4
 
 
@@ -73,12 +71,8 @@ class InvertedIndex:
     def search(self, queries: np.ndarray, k: int, probes: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows of each query's k nearest vectors (-1 for none) and their squared distances."""
         small, units, lengths = _rounded(np.ascontiguousarray(queries), 1 / self._step)
-
-        def nearest_words(part: slice) -> np.ndarray:
-            only = np.zeros((len(small[part]), 1), np.int32)
-            return _search(self._words, small[part], units[part], only, probes)[0]
-
-        words = np.concatenate(each(nearest_words, pieces(len(small), _FEWEST_QUERIES)))
+        only = np.zeros((len(small), 1), np.int32)
+        words = _search(self._words, small, units, only, probes)[0]
         rows, nearness = _search(self._lists, small, units, words, k)
         distances = lengths[:, None] - 2 * np.maximum(nearness, -1e30)
         return rows, np.maximum(distances, 0) * self._step**2

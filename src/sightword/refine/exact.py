@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.copying import copy_into
+from sightword.compute.jit import inlined, kernel
+from sightword.compute.parallel import each, shares
 from sightword.features.packed import Packed
 from sightword.measure.edge_fit import AFFINE, PERSPECTIVE, RIGID, SHIFT, fit_once, step_of
 from sightword.model import Model
@@ -18,23 +20,52 @@ _LEAST_NUDGE = 0.05
 _BETTER = 0.2  # the share of what a rigid fit leaves, which perspective must gain to be real
 
 
-def exact_pose(
-    model: Model, image: Packed, view: int, rough: np.ndarray
-) -> tuple[np.ndarray, float]:
-    """A homography from an affine pose, and the share of fine edges that it lays on edges."""
-    coarse, pitch = model.exemplars.edges[view], float(model.exemplars.pitches[view])
-    # A circle in perspective is still an ellipse, so its edges cannot show any.
-    round_ = model.registration.symmetries[model.registration.references[view]] == ROUND
-    free = PERSPECTIVE[: len(AFFINE)] if round_ else PERSPECTIVE
-    (fine, fine_pitch), start = model.fine_edges(view), np.eye(3, dtype=np.float32)
+def exact_poses(
+    model: Model, image: Packed, views: np.ndarray, rough: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Homographies from affine poses, and the share of fine edges that each lays on edges."""
+    taught, poses = model.exemplars, np.zeros((len(views), 3, 3), np.float32)
+    poses[:, :2], poses[:, 2, 2], fits = rough, 1, np.empty(len(views))
+    round_ = model.registration.symmetries[model.registration.references[views]] == ROUND
     # A solid whose views differ fits poorly from any start, so it has no size to start again from.
-    solid = 0 <= model.calibration.rigidity[model.exemplars.objects[view]] < _SOLID
-    start[:2], side = rough, np.inf if solid else float(model.exemplars.sides[view])
-    on_face = fine.compress(fine[:, ON_OUTLINE] == 0, 0)
-    return _exact_pose(image, start, free, coarse, pitch, fine, on_face, fine_pitch, side)
+    rigidity = model.calibration.rigidity[taught.objects[views]]
+    sides = np.where((rigidity >= 0) & (rigidity < _SOLID), np.inf, taught.sides[views])
+    edges = taught.edges, taught.pitches, taught.fine_edges, taught.fine_pitches
+    each(
+        lambda part: _fit_all(
+            image, edges, *(a[part] for a in (views, round_, sides, poses, fits))
+        ),
+        shares(len(views), 2),
+    )
+    return poses, fits
 
 
 @kernel
+def _fit_all(
+    image: Packed,
+    edges: tuple,
+    views: np.ndarray,
+    round_: np.ndarray,
+    sides: np.ndarray,
+    poses: np.ndarray,
+    fits: np.ndarray,
+) -> None:
+    for row, view in enumerate(views):
+        # A circle in perspective is still an ellipse, so its edges cannot show any.
+        free = PERSPECTIVE[: len(AFFINE) if round_[row] else len(PERSPECTIVE)].copy()
+        coarse, pitch, fine, fine_pitch = (
+            edges[0][view],
+            edges[1][view],
+            edges[2][view],
+            edges[3][view],
+        )
+        pose, fits[row] = _exact_pose(
+            image, poses[row], free, coarse, pitch, fine, fine_pitch, sides[row]
+        )
+        copy_into(poses[row], pose)
+
+
+@inlined
 def _exact_pose(
     image: Packed,
     tilted: np.ndarray,
@@ -42,7 +73,6 @@ def _exact_pose(
     coarse: np.ndarray,
     pitch: float,
     fine: np.ndarray,
-    on_face: np.ndarray,
     fine_pitch: float,
     side: float,
 ) -> tuple[np.ndarray, float]:
@@ -76,13 +106,17 @@ def _exact_pose(
     if not fit > rigid_fit + _BETTER * (1 - rigid_fit):
         return rigid, rigid_fit
     # Seen at a slant, an outline is the rim of the sides too. Only print is surely on the face.
+    on_face, count = np.empty_like(fine), 0
+    for point in range(len(fine)):
+        copy_into(on_face[count], fine[point])
+        count += not fine[point, ON_OUTLINE]
     for reach in (2, 1, 1):
-        if 2 * len(on_face) > len(fine):
-            fit_once(image, on_face, tilted, step, reach, free)
+        if 2 * count > len(fine):
+            fit_once(image, on_face[:count], tilted, step, reach, free)
     return tilted, fit
 
 
 def fit_of(model: Model, image: Packed, view: int, pose: np.ndarray) -> float:
     """The same share, for a homography that is left as it is."""
-    edges, pitch = model.fine_edges(view)
+    edges, pitch = model.exemplars.fine_edges[view], model.exemplars.fine_pitches[view]
     return fit_once(image, edges, pose.copy(), step_of(pose, pitch), 1, SHIFT)

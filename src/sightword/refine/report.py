@@ -3,14 +3,14 @@
 import numpy as np
 
 from sightword import boxes
-from sightword.compute.parallel import each, shares
+from sightword.compute.parallel import each
 from sightword.compute.stopwatch import stage
 from sightword.detections import Detections
 from sightword.features.packed import Packed, top_level
 from sightword.hypotheses import Hypotheses
 from sightword.model import Model
 from sightword.model.tables import ROUND
-from sightword.refine.exact import exact_pose, fit_of
+from sightword.refine.exact import exact_poses, fit_of
 from sightword.refine.flow import flowed_pose, linear_part
 from sightword.teaching.canvas import mapped
 
@@ -19,7 +19,6 @@ _SURE_EDGES, _SURE_PRINT = 0.62, 0.5  # from which either shows a pose to be no 
 _MANY_PATCHES, _SETTLED = 14, 0.55  # print that is surely there, and a fit that needs no other try
 _LARGE = 0.4  # of the image, for an outline; only so near is perspective strong
 _FLAT = 0.4  # the fit from which the fine edges show that print is flat
-_FEWEST_SHARED = 8  # copies that are worth another thread
 _CORNERS_AND_CENTRE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (0, 0)]) / 2
 _OVERHANG = 0.015  # of its side, by which a whole copy may seem to leave the frame
 
@@ -28,41 +27,44 @@ def refined(found: Hypotheses, model: Model, image: Packed, size: tuple[int, int
     """``size`` is the input's (width, height)."""
     names = [model.names[number] for number in found.objects]
     result = Detections.of(boxes.clipped(found.boxes, size), found.scores, names, size)
-    sure = (found.column("pose_edges") > _SURE_EDGES) | (
-        found.column("pose_agreeing") > _SURE_PRINT
-    )
+    sure = found.column("pose_edges") > _SURE_EDGES
+    sure |= found.column("pose_agreeing") > _SURE_PRINT
     printed = found.column("pose_patches") >= _MANY_PATCHES
-    near = printed & _are_large(found, model, size) if printed.any() else printed
-
-    poses, fits = np.zeros((len(found), 3, 3)), np.full(len(found), np.nan)
-
-    def refine(row: int) -> None:
-        view, rough = int(found.views[row]), found.poses[row]
-        pose, fit = exact_pose(model, image, view, rough)
-        flowed = None
-        if near[row] and not fit > _SETTLED:
-            flowed = flowed_pose(model.lessons.view(view), top_level(image), pose)
-        if flowed is not None:
-            poses[row], fits[row] = flowed, fit_of(model, image, view, flowed)
-        elif fit >= _FLAT or (sure[row] and not printed[row]):
-            poses[row], fits[row] = pose, fit
-        elif sure[row]:  # a packet bends, and its patches say more than its edges
-            poses[row], fits[row] = np.vstack([rough, (0, 0, 1)]), fit
-
-    with stage("refine"):
-        rows = np.flatnonzero((sure | printed) & (found.scores > _WORTH_REFINING))
-        parts = shares(len(rows), 1 if near[rows].any() else _FEWEST_SHARED)  # flow is slow
-        each(lambda part: [*map(refine, rows[part])], parts)
-        if len(rows := np.flatnonzero(poses[:, 2, 2])):
-            _place(result, rows, model, found.views[rows], poses[rows])
-            result.fits[rows] = fits[rows]
+    if len(rows := np.flatnonzero((sure | printed) & (found.scores > _WORTH_REFINING))):
+        with stage("refine"):
+            views, rough = found.views[rows], found.poses[rows]
+            poses, fits, known = _poses(model, image, views, rough, sure[rows], printed[rows])
+            _place(result, rows[known], model, views[known], poses[known].astype(float))
+            result.fits[rows[known]] = fits[known]
     seen = boxes.sizes(result.xyxy).min(1) > 0
     return result if seen.all() else result[seen]
 
 
-def _are_large(found: Hypotheses, model: Model, size: tuple[int, int]) -> np.ndarray:
-    spans = np.abs(found.poses[:, :, :2]) @ model.exemplars.sizes[found.views, :, None]
-    return spans.max((1, 2)) > _LARGE * max(size)
+def _poses(
+    model: Model,
+    image: Packed,
+    views: np.ndarray,
+    rough: np.ndarray,
+    sure: np.ndarray,
+    printed: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each copy's homography, its fit, and whether it is more than a guess."""
+    poses, fits = exact_poses(model, image, views, rough)
+    flat = fits >= _FLAT
+    spans = (np.abs(rough[:, :, :2]) @ model.exemplars.sizes[views, :, None]).max((1, 2))
+    near = np.flatnonzero(
+        printed & (spans > _LARGE * image.levels[0, 1:].max()) & ~(fits > _SETTLED)
+    )
+    flowed = each(
+        lambda i: flowed_pose(model.lessons.view(views[i]), top_level(image), poses[i]),
+        near.tolist(),
+    )
+    bent = printed & ~flat  # a packet bends, and its patches say more than its edges
+    poses[bent, :2], poses[bent, 2] = rough[bent], (0, 0, 1)
+    for i, pose in zip(near, flowed, strict=True):
+        if pose is not None:
+            poses[i], fits[i], flat[i] = pose, fit_of(model, image, views[i], pose), True
+    return poses, fits, flat | sure
 
 
 def _place(

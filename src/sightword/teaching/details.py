@@ -7,7 +7,7 @@ The face is the ellipse of its outline, read as a disc, so only its turn is left
 import cv2
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import inlined, kernel
 from sightword.compute.selection import largest_at
 from sightword.features.packed import Packed, grey_of, level_for, read_colours
 
@@ -23,7 +23,7 @@ _XS, _YS = np.array([_POLAR.real, _POLAR.imag], np.float32) * (_CELLS / 2) + (_C
 _PHASES = np.arange(-HARMONICS // 2, HARMONICS // 2)[:, None] * _ANGLES
 _COS, _SIN = np.cos(_PHASES).astype(np.float32), np.sin(_PHASES).astype(np.float32)
 # Directions are doubled, and are taken against the ring's own, which a turn leaves as they are.
-_WAVES = np.exp(-1j * (_PHASES + 2 * _ANGLES)).T.astype(np.complex64)
+_WAVES = np.array([wave(_PHASES + 2 * _ANGLES).T for wave in (np.cos, np.sin)], np.float32)
 _NOISE = np.float32(12)  # the energy of a cell's gradients that grain gives anyway
 
 
@@ -37,39 +37,53 @@ def face_of(hull: np.ndarray) -> np.ndarray:
     return np.column_stack([axes, [moments["m10"] / area, moments["m01"] / area]])
 
 
-def details_of(image: Packed, faces: np.ndarray) -> np.ndarray:
-    """Float32, shape (n, 2, RINGS, HARMONICS): each ring's Fourier series, real and imaginary."""
-    rings = _rings(image, np.ascontiguousarray(faces, np.float32))
-    series = np.einsum("nrt,th->nrh", rings, _WAVES)
-    # The lowest harmonics are the strongest, and they agree by chance most easily.
-    series /= (np.abs(series) ** 2).sum(1, keepdims=True) ** 0.25 + np.float32(1e-3)
-    details = np.stack([series.real, series.imag], 1)
-    return details / np.sqrt((details * details).sum((1, 2, 3), keepdims=True) + np.float32(1e-6))
-
-
 @kernel
-def _rings(image: Packed, faces: np.ndarray) -> np.ndarray:
-    out = np.empty((len(faces), RINGS, TURNS), np.complex64)
+def detail_of(image: Packed, face: np.ndarray) -> np.ndarray:
+    """Float32, shape (2, RINGS, HARMONICS): each ring's Fourier series, real and imaginary."""
+    cells, series = _tensors(_disc(image, face)), np.zeros((2, RINGS, HARMONICS), np.float32)
+    around = _blurred(_blurred(cells[2], 1), 2)
+    for k in range(2):
+        for i in range(_CELLS**2):
+            cells[k, i] /= cells[2, i] + np.float32(0.5) * around[i] + _NOISE
+    cos, sin = _blurred(cells[0], 1), _blurred(cells[1], 1)
+    for ring in range(RINGS):
+        for turn in range(TURNS):
+            x, y = _XS[ring, turn], _YS[ring, turn]
+            a, b = _between(cos, x, y), _between(sin, x, y)
+            for h in range(HARMONICS):
+                series[0, ring, h] += a * _WAVES[0, turn, h] + b * _WAVES[1, turn, h]
+                series[1, ring, h] += b * _WAVES[0, turn, h] - a * _WAVES[1, turn, h]
+    _balance(series.reshape(2 * RINGS, HARMONICS))
+    return series
+
+
+@inlined
+def _disc(image: Packed, face: np.ndarray) -> np.ndarray:
+    """The grey square around it, as a flat array."""
+    (xx, xy, x0), (yx, yy, y0) = face[0], face[1]
     xs, ys, seen = np.empty_like(_US), np.empty_like(_US), np.empty((3, _SIDE**2), np.float32)
-    for row in range(len(faces)):
-        (xx, xy, x0), (yx, yy, y0) = faces[row, 0], faces[row, 1]
-        for i in range(_SIDE**2):
-            xs[i], ys[i] = xx * _US[i] + xy * _VS[i] + x0, yx * _US[i] + yy * _VS[i] + y0
-        level = level_for(image.levels, 2 * np.sqrt(abs(xx * yy - xy * yx)) / _SIDE)
-        read_colours(image.values, level, xs, ys, seen)
-        for i in range(_SIDE**2):
-            xs[i] = grey_of(seen[0, i], seen[1, i], seen[2, i])
-        cells = _tensors(xs)
-        around = _blurred(_blurred(cells[2], 1), 2)
-        for k in range(2):
-            for i in range(_CELLS**2):
-                cells[k, i] /= cells[2, i] + np.float32(0.5) * around[i] + _NOISE
-        cos, sin = _blurred(cells[0], 1), _blurred(cells[1], 1)
-        for ring in range(RINGS):
-            for turn in range(TURNS):
-                x, y = _XS[ring, turn], _YS[ring, turn]
-                out[row, ring, turn] = complex(_between(cos, x, y), _between(sin, x, y))
-    return out
+    for i in range(_SIDE**2):
+        xs[i], ys[i] = xx * _US[i] + xy * _VS[i] + x0, yx * _US[i] + yy * _VS[i] + y0
+    level = level_for(image.levels, 2 * np.sqrt(abs(xx * yy - xy * yx)) / _SIDE)
+    read_colours(image.values, level, xs, ys, seen)
+    for i in range(_SIDE**2):
+        xs[i] = grey_of(seen[0, i], seen[1, i], seen[2, i])
+    return xs
+
+
+@inlined
+def _balance(series: np.ndarray) -> None:
+    """To unit length, with strong harmonics damped: those are low, and agree by chance easily."""
+    sizes, total = np.empty(HARMONICS, np.float32), np.float32(1e-6)
+    for h in range(HARMONICS):
+        energy = np.float32(1e-9)
+        for row in range(len(series)):
+            energy += series[row, h] ** 2
+        sizes[h] = np.sqrt(energy)
+        total += sizes[h]
+    for row in range(len(series)):
+        for h in range(HARMONICS):
+            series[row, h] /= np.sqrt(sizes[h] * total)
 
 
 @kernel
@@ -113,7 +127,7 @@ def _between(plane: np.ndarray, x: np.float32, y: np.float32) -> np.float32:
 
 @kernel
 def best_turn(seen: np.ndarray, taught: np.ndarray) -> tuple[float, float]:
-    """The highest correlation of two `details_of`, and the angle by which ``seen`` is turned."""
+    """The highest correlation of two `detail_of`, and the angle by which ``seen`` is turned."""
     products, scores = np.zeros((2, HARMONICS), np.float32), np.zeros(TURNS, np.float32)
     for ring in range(RINGS):
         for h in range(HARMONICS):

@@ -16,7 +16,7 @@ from sightword.features.packed import Packed
 from sightword.features.pyramid import ring
 from sightword.io.model_file import checked
 from sightword.teaching.canvas import warped
-from sightword.teaching.details import HARMONICS, RINGS, details_of, face_of
+from sightword.teaching.details import HARMONICS, RINGS, detail_of, face_of
 from sightword.teaching.edges import edge_points
 from sightword.teaching.views import View
 
@@ -56,7 +56,7 @@ class Exemplars(Table):
     spots : the (u, v, red, green, blue) of a few blurred places on the object.
     sides : the root of the box's area in the photo that it was taught from.
     printed : its `View.print_share`.
-    faces, details : the `face_of` its hull, and the `details_of` that.
+    faces, details : the `face_of` its hull, and the `detail_of` that.
     """
 
     objects: np.ndarray
@@ -141,7 +141,7 @@ def _row(view: View, taught_side: float) -> tuple:
 def face_and_detail(view: View, hull: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     face = face_of(hull)
     in_pixels = view.from_units[:2] @ np.vstack([face, (0, 0, 1)])
-    return face, details_of(Packed.of(view.rgb), in_pixels[None])[0]
+    return face, detail_of(Packed.of(view.rgb), in_pixels.astype(np.float32))
 
 
 def template_of(view: View) -> np.ndarray:

@@ -11,7 +11,7 @@ from sightword.teaching.canvas import Light
 
 T = TypeVar("T")
 
-_SHADOWED, _GREY, _SHAKEN, _GRAINY = 0.12, 0.12, 0.06, 0.12  # shares of the scenes
+_SHADOWED, _GREY, _SHAKEN, _GRAINY = 0.12, 0.3, 0.06, 0.12  # shares of the scenes
 _REFINISHED, _GLINTING = 0.6, 0.25  # shares of the objects, and of those
 _ACROSS = np.moveaxis(np.indices((4, 4)), 0, -1) / 4 - 0.375
 

@@ -17,7 +17,7 @@ from sightword.measure.edge_fit import SHIFT, fit_once, point_agreements, step_o
 from sightword.measure.rejections import compared
 from sightword.model import Calibration, Model
 from sightword.model.tables import MOST_LOOK_ALIKES, ROUND, UNKNOWN, Registration
-from sightword.refine.exact import exact_pose
+from sightword.refine.exact import exact_poses
 from sightword.refine.report import turn_about
 from sightword.teaching.edges import BLUE, ON_OUTLINE, RED
 from sightword.teaching.views import View
@@ -60,7 +60,7 @@ def _register(model: Model, number: int, out: Registration) -> float:
         for others in (earlier[out.references[earlier] == earlier], earlier):
             found = _best_of(model, view, image, others[spread_rows(0 * others, _MOST_COMPARED)])
             if found.evidence["edges"][0] > _SAME_SIDE:
-                pose = exact_pose(model, image, found.views[0], found.poses[0])[0]
+                pose = exact_poses(model, image, found.views, found.poses)[0][0]
                 out.references[row] = out.references[found.views[0]]
                 out.transforms[row] = np.linalg.inv(to_view) @ pose @ out.transforms[found.views[0]]
                 break

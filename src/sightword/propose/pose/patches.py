@@ -12,7 +12,7 @@ from sightword.teaching.canvas import mapped, warped
 from sightword.teaching.views import View
 
 _SMALLEST_SIDE = 36  # below this, a level holds no whole patch of an object
-_SPACINGS = 21, 16, 12  # between a frame's patches, by half octave; the finest have most to spare
+_SPACINGS = 25, 18, 13  # between a frame's patches, by half octave; the finest have most to spare
 
 
 def joined(parts: list[Patches]) -> Patches:
@@ -37,7 +37,7 @@ def frame_patches(pyramid: Pyramid, *, colour: bool) -> Patches:
     steps = range(2 * len(pyramid.grey) - 2)
     shortest = min(pyramid.grey[0].shape)
     large = [step for step in steps if shortest / 2 ** (step / 2) >= _SMALLEST_SIDE]
-    return joined(each(describe, large, urgent=True))
+    return joined(each(describe, large))
 
 
 def view_patches(view: View, tilts: int, *, colour: bool) -> Patches:

@@ -21,6 +21,7 @@ BACKGROUND = -1
 """The view of a patch that belongs to no object."""
 
 _MOST_WORDS = 4096
+_MANY = 200_000  # entries
 _KEPT = 40  # of a descriptor's dimensions; the rest cost time and add little
 _BYTE = np.float32(1 / 160)  # projected descriptors lie within about -0.8..0.8
 
@@ -63,11 +64,14 @@ class Shard:
         """Each entry's frame and view, side by side, so that one read from memory brings both."""
         return np.column_stack([self.entries.frames, self.entries.views]).astype(np.float32)
 
-    def nearest(
-        self, descriptors: np.ndarray, k: int, probes: int
-    ) -> tuple[np.ndarray, np.ndarray]:
+    @property
+    def probes(self) -> int:
+        """How many words a query looks under. Long lists hold enough candidates in one."""
+        return 1 if len(self.entries) > _MANY else 2
+
+    def nearest(self, descriptors: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Each descriptor's k nearest entries (-1 for none), and their squared distances."""
-        return self._index.search(self._project(descriptors), k, probes)
+        return self._index.search(self._project(descriptors), k, self.probes)
 
     @cached_property
     def _project(self) -> Linear:

@@ -25,7 +25,7 @@ from sightword.teaching.exemplars import Exemplars
 SECTIONS = "pose", "later_pose"
 """The shards' names in a model file. A third shard would cost another search per frame."""
 
-NEIGHBOURS, PROBES = 7, 2
+NEIGHBOURS = 7
 _VIEWS_PER_PLACE = 3
 _WEAK_FITTED, _WEAK_KEPT = 90, 24  # per VGA frame, besides every strong pose
 _RANKS = 200  # in each unit of support; counting those is quicker than sorting
@@ -81,7 +81,7 @@ def _poses(
 ) -> tuple[Hypotheses, tuple[np.ndarray, np.ndarray]]:
     """The poses; and the matches, with the row that each one agrees with or -1."""
     with stage("nearest patches"):
-        neighbours, distances = shard.nearest(patches.descriptors, NEIGHBOURS, PROBES)
+        neighbours, distances = shard.nearest(patches.descriptors, NEIGHBOURS)
     with stage("pose votes"):
         matches, views, sources = votes.weighted_matches(
             patches.frames, neighbours, distances, shard.placed, exemplars.objects
