@@ -58,16 +58,24 @@ class Job:
             zoom = model.taught_sizes.zoom(longest, model.settings.resolution)
             zoom = usual_zoom(longest, resolution) if resolution else zoom
             nothing = min(size) * zoom < _FEWEST_PIXELS or _is_blank(rgb)
-            sparse, light = model.taught_sizes.are_large(longest, zoom), light_of(rgb)
+            sparse = (
+                model.taught_sizes.are_large(longest, zoom) and not model.traits.seen_once.any()
+            )
+            light = light_of(rgb)
             searched = [] if nothing else tiles(size, zoom, sparse=sparse)
             colour = model.poses.colour and not model.taught_light.colour_lost(light)
             lightings = model.taught_light.lightings(rgb, light)[: None if colour else 1]
         return [cls(model, lit, searched, colour=colour) for lit in lightings]
 
-    def measured(self, min_score: float = 0.0, tiles: list[Tile] | None = None) -> Hypotheses:
-        """Every hypothesis in these tiles, or else in its own, with its evidence."""
-        parts = each(lambda tile: self._measured(tile, min_score), tiles or self.tiles)
-        return measure_peers(Hypotheses.joined(parts))
+    def measured(self, min_score: float = 0.0) -> Hypotheses:
+        """Every hypothesis, with its evidence. Doubtful places are searched again, more closely."""
+        parts = each(lambda tile: self._measured(tile, min_score), self.tiles)
+        found = measure_peers(Hypotheses.joined(parts))
+        if not found.column("seen_once").any():
+            return found
+        closer = closer_tiles(decided(self.model, found), self.size, self.tiles[0].zoom)
+        more = each(lambda tile: self._measured(tile, min_score), closer)
+        return measure_peers(Hypotheses.joined(parts + more)) if more else found
 
     def _measured(self, tile: Tile, min_score: float) -> Hypotheses:
         model, window = self.model, Window(self.rgb, tile)
@@ -98,14 +106,9 @@ def find(
     model: Model, rgb: np.ndarray, min_score: float = 0.0, resolution: int | None = None
 ) -> tuple[Hypotheses, Job]:
     """Distinct hypotheses from this score up, best first, in the light that explains the most."""
-    results = []
-    for job in Job.planned(model, rgb, resolution):
-        every = job.measured(min_score)
-        results.append((decided(model, every), every, job))
-    found, every, job = max(results, key=lambda result: confidence(result[0]))
-    if len(found) and (closer := closer_tiles(found, job.size, job.tiles[0].zoom)):
-        every = Hypotheses.joined([every, job.measured(min_score, closer)])
-        found = decided(model, measure_peers(every))
+    jobs = Job.planned(model, rgb, resolution)
+    results = [(decided(model, job.measured(min_score)), job) for job in jobs]
+    found, job = max(results, key=lambda result: confidence(result[0]))
     return found[found.scores >= min_score], job
 
 

@@ -33,10 +33,20 @@ _HALF, _CLEARLY = 0.25, 0.05  # a merit, and a gain in it
 _THUMBNAIL = 0.2  # the weight of a turn's score there, beside its merit
 _MOST_MENDED = 2
 _LONG = 1.5  # times its width; a shorter thing is only turned end for end
+_ASTRAY, _AS_TAUGHT = 0.4, 0.25  # an outline that is on the thing; a change of size
 _NEARLY, _DONE = 0.6, 0.85  # an outline that fits; colours that leave nothing to mend
 # (size, shift along the longest axis as a share of it). A size of -1 turns it end for end.
 _NUDGES = np.array(
-    [(-1, 0), (1, 0.07), (1, -0.07), (1.12, 0.06), (1.12, -0.06), (0.89, 0.055), (0.89, -0.055)],
+    [
+        (-1, 0),
+        (1, 0),
+        (1, 0.07),
+        (1, -0.07),
+        (1.12, 0.06),
+        (1.12, -0.06),
+        (0.89, 0.055),
+        (0.89, -0.055),
+    ],
     np.float32,
 )
 
@@ -47,13 +57,14 @@ def align(
     rows: np.ndarray,
     xyxy: np.ndarray,
     choices: np.ndarray,
+    rigid: np.ndarray,
     taught: tuple,
     views: np.ndarray,
     poses: np.ndarray,
     evidence: np.ndarray,
 ) -> None:
     """Write these rows' ``views``, ``poses`` and ``evidence``, which has a row for each column."""
-    hulls, pitches, edges = taught[:3]
+    hulls, pitches, edges, _, sides = taught
     found = np.empty(len(evidence), np.float32)
     for row in rows:
         pose, view, merit = np.zeros((3, 3), np.float32), views[row], -np.inf
@@ -77,18 +88,40 @@ def align(
             continue
         for mended in range(_MOST_MENDED + 1):
             _finish(image, edges[view], pitches[view], pose, found)
-            if mended == _MOST_MENDED or found[1] < _NEARLY or min(found[0], found[3]) > _DONE:
+            if mended == _MOST_MENDED or min(found[0], found[3]) > _DONE:
                 break
-            if not _mend(image, hulls[view], edges[view], pitches[view], pose):
+            start = pose.copy()
+            astray = rigid[row] and _ASTRAY < found[1] < _DONE and _as_taught(start, sides[view])
+            if not (astray or found[1] > _NEARLY):
+                break
+            if not _mend(image, hulls[view], edges[view], pitches[view], start, pose):
                 break
         copy_into(poses[row], pose[:2])
         for k in range(len(found)):
             evidence[k, row] = found[k]
 
 
+@kernel
+def _as_taught(pose: np.ndarray, side: float) -> bool:
+    """A fit stretches to catch the wrong ribs or threads. Many cameras are fixed, so a pose that
+    has nearly the taught size is given just that, and no stretch."""
+    cos, sin = (pose[0, 0] + pose[1, 1]) / 2, (pose[1, 0] - pose[0, 1]) / 2
+    change = side / np.hypot(cos, sin)
+    nearly = abs(change - 1) < _AS_TAUGHT
+    if nearly:
+        pose[0, 0] = pose[1, 1] = change * cos
+        pose[0, 1], pose[1, 0] = -change * sin, change * sin
+    return nearly
+
+
 @inlined
 def _mend(
-    image: Packed, hull: np.ndarray, edges: np.ndarray, pitch: float, pose: np.ndarray
+    image: Packed,
+    hull: np.ndarray,
+    edges: np.ndarray,
+    pitch: float,
+    start: np.ndarray,
+    pose: np.ndarray,
 ) -> bool:
     """A long or ribbed thing also fits when slid along itself. Try moves too large for the fit."""
     half, u, v, du, dv, width = len(hull) // 2, 0.0, 0.0, 0.0, 0.0, np.inf
@@ -98,7 +131,7 @@ def _mend(
         if np.hypot(x, y) > np.hypot(du, dv):
             u, v, du, dv = hull[k, 0] - x / 2, hull[k, 1] - y / 2, x, y
     coarser = min(max(np.hypot(du, dv) / pitch / 90, 1), 2)  # to reach from one nudge to the next
-    start, trial = pose.copy(), pose.copy()
+    trial = pose.copy()
     best = first = _merit(image, edges, pitch, pose) + 0.015
     for nudge in range(len(_NUDGES) if np.hypot(du, dv) > _LONG * width else 1):
         size, shift = _NUDGES[nudge, 0], _NUDGES[nudge, 1]

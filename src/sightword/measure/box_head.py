@@ -15,12 +15,9 @@ _DIGEST = np.array([1, 3, 7, 17], np.float32)  # no usual move of a box keeps th
 
 
 def measure_box_head(found: Hypotheses, search: Search) -> Hypotheses:
-    """Adds the log-odds of ``box_head``, ``box_head_lead`` over the likeliest other object, and
-    ``best_box_head``, of any object. It corrects each box, as far as no pose is trusted with it.
-
-    A box that it has ``judged`` is not asked again. A row that the region voter did not propose
-    also gets its ``first_box_head``.
-    """
+    """Adds the log-odds of ``box_head``, and ``box_head_lead`` over the likeliest other object. It
+    corrects each box, as far as no pose is trusted with it, and passes over one that it has
+    ``judged``."""
     own, lead = found.column("box_head").copy(), found.column("box_head_lead").copy()
     xyxy = found.boxes.copy()
     if len(rows := np.flatnonzero((xyxy * _DIGEST).sum(1) != found.column("judged"))):
@@ -31,11 +28,8 @@ def measure_box_head(found: Hypotheses, search: Search) -> Hypotheses:
         free *= search.model.calibration.look_alikes[found.objects, 0] < 0  # it mixes their lengths
         moved = verdict.moved(xyxy[rows], free[rows, None])
         xyxy[rows] = boxes.clipped(moved, search.size)
-    first = found.column("first_box_head")
     return replace(found, boxes=xyxy).with_evidence(
-        first_box_head=np.where(first, first, own),
         box_head=own,
         box_head_lead=lead,
-        best_box_head=own - np.minimum(lead, 0),
         judged=(xyxy * _DIGEST).sum(1),
     )

@@ -30,11 +30,10 @@ def measure_edges(found: Hypotheses, search: Search) -> Hypotheses:
     promise += _CHEAPER * model.rigid[found.objects]
     kept = ~posed | (promise > _WORTH_ALIGNING)
     found, posed, promise = found[kept], posed[kept], promise[kept]
-    choices = model.aligned_views[found.objects]
-    found = aligned(found, search.pixels, model.exemplars, choices, np.flatnonzero(posed))
+    found = _aligned(found, search, np.flatnonzero(posed))
     columns = found.objects, ~posed & (promise > _WORTH_A_SEARCH), promise, found.evidence["match"]
     rows = _worth_a_search(found.boxes, boxes.neighbours(found.boxes), *columns)
-    return _placed(aligned(found, search.pixels, model.exemplars, choices, rows), search)
+    return _placed(_aligned(found, search, rows), search)
 
 
 @kernel
@@ -61,11 +60,7 @@ def _worth_a_search(
 
 def fitted(new: Hypotheses, search: Search) -> Hypotheses:
     """Rows that a later measure adds, with all that `measure_edges` gives."""
-    if not len(new):
-        return new
-    choices = search.model.aligned_views[new.objects]
-    new = aligned(new, search.pixels, search.model.exemplars, choices, np.arange(len(new)))
-    return _placed(new, search)
+    return _placed(_aligned(new, search, np.arange(len(new))), search) if len(new) else new
 
 
 def pose_trust(found: Hypotheses) -> np.ndarray:
@@ -83,16 +78,31 @@ def _placed(found: Hypotheses, search: Search) -> Hypotheses:
     return replace(found, boxes=xyxy)
 
 
+def _aligned(found: Hypotheses, search: Search, rows: np.ndarray) -> Hypotheses:
+    model = search.model
+    choices, rigid = model.aligned_views[found.objects], model.rigid[found.objects]
+    return aligned(found, search.pixels, model.exemplars, choices, rows, rigid)
+
+
 def aligned(
-    found: Hypotheses, image: Packed, exemplars: Exemplars, choices: np.ndarray, rows: np.ndarray
+    found: Hypotheses,
+    image: Packed,
+    exemplars: Exemplars,
+    choices: np.ndarray,
+    rows: np.ndarray,
+    rigid: np.ndarray | None = None,
 ) -> Hypotheses:
     """Align these rows. One with no pose tries the views in its row of ``choices``, up to a -1."""
     views, poses = found.views.copy(), found.poses.copy()
     evidence = np.array([found.column(name) for name in COLUMNS])
-    taught = exemplars.for_kernels()
+    taught = (
+        choices,
+        np.zeros(len(found), bool) if rigid is None else rigid,
+        exemplars.for_kernels(),
+    )
     count = len(shares(len(rows), 3))
     each(
-        lambda part: align(image, part, found.boxes, choices, taught, views, poses, evidence),
+        lambda part: align(image, part, found.boxes, *taught, views, poses, evidence),
         [rows[first::count].copy() for first in range(count)],
     )
     columns = dict(zip(COLUMNS, evidence, strict=True))

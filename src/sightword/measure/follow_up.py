@@ -1,6 +1,8 @@
 """What an exact fit suggests: that it may be a look-alike, and that more copies lie beside it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -17,8 +19,7 @@ from sightword.measure.edges import EXACT, fitted
 from sightword.measure.search import Search
 from sightword.measure.thumbnails import SHIFTS, colour_score, edge_scores, thumbnail
 from sightword.model import Model
-from sightword.teaching.exemplars import N_HULL
-from sightword.teaching.proportions import length_of
+from sightword.teaching.exemplars import N_HULL, Exemplars
 
 _NEARLY, _HOPELESS = 0.06, 0.5  # in the agreement of edges
 _LONGER = 1.1, 1.8
@@ -45,20 +46,28 @@ def add_look_alikes(found: Hypotheses, search: Search) -> Hypotheses:
     new = [_unknown(Hypotheses.of(others, sure.boxes, match=sure.column("match")), found, search)]
     new.append(_unknown(_at_misfits(found, model), found, search))
 
-    own, other = (_ends(model, views) for views in (sure.views, model.aligned_views[others, 0]))
-    lengths = length_of(own), length_of(other)
-    sides = model.exemplars.sides
-    longer = lengths[1] * sides[model.aligned_views[others, 0]] / (lengths[0] * sides[sure.views])
-    tips = boxes.carried(own, sure.poses)
-    for tip in (0, 1):
-        shift = (longer[:, None] - 1) * (tips[:, tip] - tips[:, 1 - tip])
-        grown = boxes.bounds(
-            np.hstack([sure.boxes, sure.boxes + np.tile(shift, 2)]).reshape(-1, 4, 2)
-        )
-        seeds = Hypotheses.of(others, grown, match=sure.column("match"))
-        new.append(_unknown(seeds[(longer > _LONGER[0]) & (longer < _LONGER[1])], found, search))
+    new += [_unknown(seeds, found, search) for seeds in _continuations(sure, others, model)]
     tried = fitted(Hypotheses.joined(new), search)
     return Hypotheses.joined([found, tried[tried.column("edges") > _HOPELESS]])
+
+
+def _continuations(sure: Hypotheses, others: np.ndarray, model: Model) -> Iterator[Hypotheses]:
+    """Those ``others`` that are longer, laid along each fit from either end and either way round."""
+    taught, views = model.exemplars, model.aligned_views[others, 0]
+    own, other = _ends(taught, sure.views), _ends(taught, views)
+    lengths = [np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1) for ends in (own, other)]
+    longer = lengths[1] * taught.sides[views] / (lengths[0] * taught.sides[sure.views] + 1e-6)
+    rows = (longer > _LONGER[0]) & (longer < _LONGER[1])
+    # As complex numbers, a product turns and scales.
+    tips = (boxes.carried(own, sure.poses) * (1, 1j)).sum(2)[rows].T
+    ends = (other * (1, 1j)).sum(2)[rows].T
+    for (start, stop), (first, last) in product((tips, tips[::-1]), (ends, ends[::-1])):
+        turn = longer[rows] * (stop - start) / (last - first)
+        columns = np.stack([turn, 1j * turn, start - turn * first], 1)
+        poses = np.stack([columns.real, columns.imag], 1).astype(np.float32)
+        xyxy = taught.boxes(views[rows], poses)
+        seeds = Hypotheses.of(others[rows], xyxy, match=sure.column("match")[rows])
+        yield replace(seeds, views=views[rows], poses=poses)
 
 
 def _at_misfits(found: Hypotheses, model: Model) -> Hypotheses:
@@ -72,11 +81,12 @@ def _at_misfits(found: Hypotheses, model: Model) -> Hypotheses:
     return Hypotheses.of(others[rows, columns], voted.boxes[rows], match=np.ones(len(rows)))
 
 
-def _ends(model: Model, views: np.ndarray) -> np.ndarray:
-    """The two points of each view's hull that lie furthest apart: shape (n, 2, 2)."""
-    pairs = model.exemplars.hulls[views].reshape(-1, 2, N_HULL // 2, 2)
-    far = np.linalg.norm(pairs[:, 0] - pairs[:, 1], axis=-1).argmax(1)
-    return pairs[np.arange(len(views)), :, far]
+def _ends(taught: Exemplars, views: np.ndarray) -> np.ndarray:
+    """Where each view's object begins and ends along its long axis: shape (n, 2, 2)."""
+    faces = taught.faces[views]
+    axes, centres = np.linalg.svd(faces[..., :2])[0][:, None, :, 0], faces[:, None, :, 2]
+    along = ((taught.hulls[views] - centres) * axes).sum(2)
+    return centres + axes * np.stack([along.min(1), along.max(1)], 1)[..., None]
 
 
 def add_copies(found: Hypotheses, search: Search) -> Hypotheses:

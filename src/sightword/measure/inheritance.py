@@ -12,15 +12,7 @@ from sightword.hypotheses import Hypotheses
 from sightword.measure.rivals import PART, WHOLE
 from sightword.measure.search import Search
 
-_INHERITED = (
-    "pose_votes",
-    "region_votes",
-    "any_votes",
-    "first_box_head",
-    "box_head",
-    "box_head_lead",
-    "best_box_head",
-)
+_INHERITED = "pose_votes", "region_votes", "any_votes", "box_head", "box_head_lead"
 _EXACT = 0.85  # a match
 _CLEARLY = 0.1  # less, for a look-alike that does not fit
 _SAME_PLACE = 0.5

@@ -10,7 +10,7 @@ import numpy as np
 from sightword.hypotheses import Hypotheses
 from sightword.measure.detail import compared_details
 from sightword.measure.edges import EXACT, fitted
-from sightword.measure.places import Places
+from sightword.measure.places import OWN_FIT, Places
 from sightword.measure.proportion import proportions
 from sightword.measure.search import Search
 
@@ -51,9 +51,10 @@ def measure_names(found: Hypotheses, search: Search) -> Hypotheses:
     new = replace(new, views=views[wanted], poses=details.poses[wanted])
 
     unnamed = np.where(places.at >= 0, _CHANCE - best[places.at, 0], 0)
+    own_lead = np.where(named, lead[places.at, places.ranks], unnamed)
     found = found.with_evidence(
         proportion=np.log(own_size),
         detail=detail[places.at, places.ranks] * named,
-        detail_lead=np.where(named, lead[places.at, places.ranks], unnamed),
+        detail_lead=np.where(found.column("match") > OWN_FIT, own_lead.clip(0), own_lead),
     )
     return Hypotheses.joined([found, fitted(new, search)])

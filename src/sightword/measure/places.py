@@ -13,6 +13,9 @@ from sightword.measure.search import Search
 VOTED = 0.08
 """The votes for all objects together from which a place counts."""
 
+OWN_FIT = 0.85
+"""The match from which a row knows its own extent better than its place does."""
+
 _SAME_PLACE, _APART = 0.55, 0.3  # overlaps
 _NAMES = 8
 _TEMPER = 0.35  # the box head is far surer of names than it is right

@@ -10,7 +10,7 @@ import numpy as np
 
 from sightword import boxes
 from sightword.hypotheses import Hypotheses
-from sightword.measure.places import VOTED, Places
+from sightword.measure.places import OWN_FIT, VOTED, Places
 from sightword.measure.search import Search
 from sightword.teaching.proportions import Proportions, length_of
 
@@ -51,12 +51,15 @@ def proportions(found: Hypotheses, places: Places, search: Search) -> tuple[np.n
 
 
 def _sizes(found: Hypotheses, at: np.ndarray, search: Search) -> _Sizes:
-    """Per row. Those at a place share one, in which the best outlines have most say."""
+    """Per row. Those at a place share one, in which the best outlines have most say, but
+    for exact fits."""
     posed, outline = found.views >= 0, np.nan_to_num(found.column("outline"))
     lengths = boxes.sizes(found.boxes).max(1)
     hulls = search.model.exemplars.hulls[found.views[posed]]
     lengths[posed] = length_of(boxes.carried(hulls, found.poses[posed]))
-    numbers = np.where(at >= 0, at, len(at) + np.arange(len(at)))
+    numbers = np.where(
+        (at >= 0) & (found.column("match") < OWN_FIT), at, len(at) + np.arange(len(at))
+    )
     say = np.exp(_BY_OUTLINE * outline)
     lengths, outline = (
         np.bincount(numbers, say * values)[numbers] / np.bincount(numbers, say)[numbers]

@@ -10,20 +10,18 @@ from sightword.measure.search import Search
 # What look-alikes are told apart by, each so that more is better, and the largest gap that counts.
 _COMPARED = {
     "region": (lambda e: e["region_votes"], 0.6),
-    "pose": (lambda e: np.log(e["pose_votes"] + 0.5), 2.0),
     "edges": (lambda e: -np.log(1.05 - e["edges"]), 1.5),
-    "print": (lambda e: -np.log(1.1 - e["correlation"]), 1.0),
     "pixels": (lambda e: -np.log(e["residual"] + 0.1), 1.0),
     "mark": (lambda e: -np.log(e["worst_block"] + 0.1), 1.0),
-    "hue": (lambda e: -e["hue_gap"], 0.15),
     "size": (lambda e: e["proportion"] - e["size_surprise"], 2.0),
 }
 _MOST = np.array([most for _, most in _COMPARED.values()], np.float32)
-_OF_ANY_RIVAL = 3  # the first columns; the rest need a rival whose edges fit about as well
+_OF_ANY_RIVAL = 2  # the first columns; the rest need a rival whose edges fit about as well
 _AS_WELL = 0.15
 _SAME_PLACE, _NEAR, _HELD = 0.55, 0.3, 0.75  # shares of a box
-_VERY_WELL, _NOISE = 0.9, 0.04
+_ALL_ROUND = 0.6, 0.72  # the worst of an outline that overshoots a thing, and of one that fits it
 PART, WHOLE = 0.88, 0.9  # shares of two boxes, when one holds the other
+_IN_FRAME = 0.98
 _CHANCE = 0.4  # the agreement of edges that fitting can reach anywhere
 _AROUND = "held", "holds", "outfitted", "part_of"
 
@@ -33,12 +31,14 @@ def measure_rivals(found: Hypotheses, search: Search) -> Hypotheses:
 
     ``held`` and ``holds`` are the strongest votes for a much larger thing around it, and for much
     smaller copies inside it. ``outfitted`` is how much better anything fits that shares its box.
-    It is ``part_of`` a larger thing that fits as well, as a short screw is of a long one.
+    It is ``part_of`` a larger thing that fits all round, as a short screw is of a long one.
     """
     values = np.column_stack([value(found.evidence) for value, _ in _COMPARED.values()])
     strength = np.maximum(found.evidence["region_votes"], found.evidence["agreeing"])
-    match, near = found.evidence["match"], neighbours(found.boxes)
-    best, around = _compare(found.boxes, near, found.objects, values, match, strength)
+    whole = found.column("inside") > _IN_FRAME  # past the frame's edge, anything would fit
+    fits = found.evidence["match"], found.column("worst_outline") * whole
+    near = neighbours(found.boxes)
+    best, around = _compare(found.boxes, near, found.objects, values, *fits, strength)
     gaps = (best - values).clip(0, _MOST)
     return found.with_evidence(
         **{f"{name}_behind": gap for name, gap in zip(_COMPARED, gaps.T, strict=True)},
@@ -53,6 +53,7 @@ def _compare(
     objects: np.ndarray,
     values: np.ndarray,
     edges: np.ndarray,
+    outlines: np.ndarray,
     strength: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     best, around = values.copy(), np.zeros((len(xyxy), len(_AROUND)), np.float32)
@@ -63,10 +64,10 @@ def _compare(
             if objects[i] == objects[j]:
                 if overlap < _SAME_PLACE and other > _HELD:
                     around[i, 1] = max(around[i, 1], strength[j])
-            elif _part_of(other, own, edges[j], edges[i]) > 0.5:
+            elif _part_of(other, own, outlines[i]) > 0.5:
                 continue
             else:
-                around[i, 3] = max(around[i, 3], _part_of(own, other, edges[i], edges[j]))
+                around[i, 3] = max(around[i, 3], _part_of(own, other, outlines[j]))
                 comparable = edges[j] != 0 and edges[j] > edges[i] - _AS_WELL
                 for k in range(
                     (len(_MOST) if comparable else _OF_ANY_RIVAL) * (overlap > _SAME_PLACE)
@@ -80,7 +81,7 @@ def _compare(
 
 
 @kernel
-def _part_of(own: float, other: float, edges: float, other_edges: float) -> float:
+def _part_of(own: float, other: float, others_outline: float) -> float:
     """From 0 to 1, given the share of each box that lies in the other."""
-    inside = own > WHOLE and _NEAR < other < PART
-    return inside * min(max(1 + (other_edges - max(edges, _VERY_WELL) + _NOISE) / _NOISE, 0), 1)
+    inside, (low, high) = own > WHOLE and _NEAR < other < PART, _ALL_ROUND
+    return inside * min(max((others_outline - low) / (high - low), 0), 1)

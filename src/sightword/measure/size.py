@@ -5,7 +5,6 @@ import numpy as np
 from sightword import boxes
 from sightword.hypotheses import Hypotheses
 from sightword.measure.search import Search
-from sightword.teaching.exemplars import EDGE_SIDE
 
 _LEAST_SPREAD = 0.03  # in octaves: what measuring alone gives
 
@@ -14,7 +13,6 @@ def measure_size(found: Hypotheses, search: Search) -> Hypotheses:
     """Adds, in octaves, its ``side`` in the window and the ``size_gap`` to its object's range; and
     ``size_surprise``, the change from its view's size in units of what teaching showed.
 
-    ``region_cover`` is the share of the object that voted, however little of its box it fills.
     In an image of another size, an object may keep its pixels or its share; the nearer counts.
     """
     model, sides = search.model, np.log2(boxes.sides(found.boxes).clip(1))
@@ -27,10 +25,7 @@ def measure_size(found: Hypotheses, search: Search) -> Hypotheses:
     taught = np.log2(model.exemplars.sides[found.views])
     change = np.where(found.views >= 0, np.log2(area + 1e-6) / 2 - taught, sides - (low + high) / 2)
     change = np.minimum(np.abs(change), np.abs(change - rescaled))
-    own = area * (EDGE_SIDE * model.exemplars.pitches[found.views]) ** 2
-    fill = np.where(found.views >= 0, own / boxes.areas(found.boxes).clip(1), 1).clip(0.1, 1)
     return found.with_evidence(
-        region_cover=found.column("region_votes") / fill,
         side=sides + np.log2(search.window.tile.zoom),
         size_gap=gap.clip(0) * (photo_side > 0),
         size_surprise=np.log1p(change / (spread + _LEAST_SPREAD)),

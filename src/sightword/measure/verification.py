@@ -36,7 +36,6 @@ _UNMEASURED = {
     "residual": 2,  # what exposure leaves unexplained, against the view's own contrast
     "worst_block": 3,  # the same for the worst block, where a small mark shows
     "hue_gap": 1,  # between the mean colours
-    "exposure": 1,  # the size of the log of their ratio
 }
 _BLOCK = SIDE // BLOCKS  # two of its rows fill the sixteen lanes
 _SLACK = 2  # a block may shift this far, since packets bend and boxes have depth
@@ -53,19 +52,12 @@ def measure_verification(found: Hypotheses, search: Search) -> Hypotheses:
     """Adds the columns of `_UNMEASURED`, its object's traits, ``colour_lost``, and how much
     ``busier`` its inside is than any of its object's views."""
     found = verified(found, search.pixels, search.model.exemplars, colour=search.colour)
-    printed, rigidity, portrait, seen_once = search.model.traits[found.objects].T
     lost = np.full(len(found), not search.colour)
-    # Where teaching showed no variety, another print in the very same outline is another thing.
-    strict = np.maximum(portrait, search.model.rigid[found.objects])
     return found.with_evidence(
-        printed=printed,
-        rigidity=rigidity,
-        portrait=portrait,
-        seen_once=seen_once,
+        **search.model.traits[found.objects].columns(),
         objects_taught=np.full(len(found), len(search.model.names)),
         colour_lost=lost,
         busier=(found.column("grain") - search.model.grains[found.objects]) * (found.views >= 0),
-        contradicted=strict * found.column("other_print"),
     )
 
 
@@ -250,7 +242,7 @@ def _block_moments(
 def _compare_whole(
     means: np.ndarray, moments: np.ndarray, explained: np.ndarray, out: np.ndarray
 ) -> None:
-    """Write the last five columns. ``explained`` comes as the blocks' agreement, and is raised for
+    """Write the last four columns. ``explained`` comes as the blocks' agreement, and is raised for
     those that are flat but have the right colour."""
     area = own_squares = products = squares = 0.0
     for number in range(_N_BLOCKS):
@@ -284,7 +276,6 @@ def _compare_whole(
             mean, worst = mean + size * error / area, max(worst, error * np.sqrt(size) / _BLOCK)
     out[1], out[2] = min(mean, 2), min(worst, 3)
     out[3] = _hue_gap(own[0], own[1], own[2], seen[0], seen[1], seen[2])
-    out[4] = min(abs(np.log(exposure)), 1)
 
 
 @kernel

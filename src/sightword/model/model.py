@@ -13,7 +13,7 @@ from sightword import boxes
 from sightword.compute.table import new_numbers, spread_rows
 from sightword.errors import ModelError
 from sightword.io.model_file import prefixed, section
-from sightword.model.tables import Calibration, Checkpoints, Registration
+from sightword.model.tables import Calibration, Checkpoints, Registration, Traits
 from sightword.plan.lighting import TaughtLight
 from sightword.plan.windows import TaughtSizes
 from sightword.presets import Preset
@@ -215,14 +215,12 @@ class Model:
         return table
 
     @cached_property
-    def traits(self) -> np.ndarray:
-        """Per object: how printed it is, its rigidity, whether only portraits show it, and whether
-        they or a single view are all that is known of it."""
+    def traits(self) -> Traits:
         printed = [self.exemplars.printed[rows].mean() for rows in self.views_of]
         portraits = [not self.lessons.photo_sides[rows].any() for rows in self.views_of]
         single = self.calibration.rigidity < 0
         rigidity = np.where(single, _FAIRLY_RIGID, self.calibration.rigidity)
-        return np.column_stack([printed, rigidity, portraits, single | portraits])
+        return Traits(np.array(printed), rigidity, np.array(portraits, bool), single | portraits)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         arrays: dict[str, np.ndarray] = {}

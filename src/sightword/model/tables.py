@@ -123,3 +123,14 @@ class Checkpoints(Table):
             checked(arrays, "found", float, (len(lessons),), 0, 1),
             checked(arrays, "real", bool, (len(lessons),)),
         )
+
+
+@dataclass(frozen=True)
+class Traits(Table):
+    """Per object: how printed it is, its rigidity, whether only portraits show it, and whether they
+    or a single view are all that is known of it."""
+
+    printed: np.ndarray
+    rigidity: np.ndarray
+    portrait: np.ndarray
+    seen_once: np.ndarray

@@ -30,23 +30,22 @@ _TOPICS = (
     _Topic(
         "It looks right as a whole",
         "It does not look right as a whole",
-        "region_votes any_votes first_box_head box_head best_box_head region_cover",
+        "region_votes any_votes box_head",
     ),
     _Topic(
         "Its edges fit a taught view",
         "Its edges fit no taught view well",
-        "edges outline worst_outline inner_edges edges_exact stretch",
+        "edges outline worst_outline edges_exact stretch",
     ),
     _Topic(
         "Its pattern matches",
         "Its pattern differs in places",
-        "correlation agreeing likeness residual worst_block other_print contradicted texture "
-        "busier",
+        "correlation agreeing likeness residual worst_block other_print texture busier detail",
     ),
     _Topic(
         "Its colours match",
         "Its colours or light differ",
-        "edge_colours colour_gap hue_gap exposure palette",
+        "edge_colours colour_gap hue_gap palette",
     ),
     _Topic(
         "Its size is as taught",
@@ -58,8 +57,8 @@ _TOPICS = (
     _Topic(
         "No other object fits as well",
         "Another object fits about as well",
-        "box_head_lead region_behind pose_behind edges_behind print_behind pixels_behind "
-        "mark_behind hue_behind size_behind palette_behind",
+        "box_head_lead region_behind edges_behind pixels_behind "
+        "mark_behind size_behind palette_behind detail_lead",
     ),
     _Topic(
         "It stands on its own",

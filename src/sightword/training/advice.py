@@ -28,7 +28,7 @@ def summary(model: Model) -> list[dict[str, Any]]:
 def _row(model: Model, number: int) -> dict[str, Any]:
     assert isinstance(model.settings, FewShotSettings)
     rows, own = model.views_of[number], model.calibration[number]
-    found, printed = float(own.found), model.traits[number, 0] >= PRINTED
+    found, printed = float(own.found), model.traits.printed[number] >= PRINTED
     largest = boxes.sides(model.lessons.places[rows]).max()
     quality = "good" if found >= _GOOD else "fair" if found >= _FAIR else "poor"
     advice = []

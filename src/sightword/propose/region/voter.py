@@ -50,8 +50,7 @@ class Verdict(NamedTuple):
 class RegionVoter:
     """A `Proposer` for shape and colour.
 
-    Its evidence is the ``region_share`` of cells that voted, and the box head's log-odds for the
-    box that they named, ``first_box_head``.
+    Its evidence is the ``region_share`` of cells that voted.
 
     ``backbone`` is the weights of the pretrained network among its ``types``, if there is one.
     ``priors`` is each object's share of those in the scenes that it first practised in.
@@ -80,8 +79,7 @@ class RegionVoter:
             found = found[best[distinct[:most]]]
         with stage("box head"):
             verdict = self.box_head(window.maps(self.types), found.boxes, found.objects)
-        own = verdict.log_odds[np.arange(len(found)), found.objects]
-        return replace(found, boxes=verdict.moved(found.boxes)).with_evidence(first_box_head=own)
+        return replace(found, boxes=verdict.moved(found.boxes))
 
     def ballots(self, window: Window, exemplars: Exemplars) -> Ballots:
         votes = self._votes(window)
