@@ -103,6 +103,22 @@ def rod(style: Rng, rng: Rng) -> np.ndarray:
     return rgba
 
 
+def screw(style: Rng, rng: Rng) -> np.ndarray:
+    """Bare metal, with nothing but its head and its end to say where along itself it lies."""
+    colour, radius, pitch = (
+        np.full(3, style.integers(90, 220)),
+        style.uniform(10, 20),
+        style.uniform(8, 14),
+    )
+    rgba = _blank(colour)
+    _shape(rgba, _bar(0, 0, 240, 2 * radius))
+    _shape(rgba, _bar(-108, 0, 24, radius * rng.uniform(3, 5)))
+    for x in np.arange(-85, 125, pitch):
+        thread = np.array([(0, -1), (0.4, -1), (0.8, 1), (0.4, 1)]) * (pitch, radius) + (x, 0)
+        _paint(rgba, thread, 0.5 * colour)
+    return rgba
+
+
 def icon(style: Rng, rng: Rng) -> np.ndarray:
     colour = style.integers(0, 200, 3) if style.random() < 0.6 else rng.integers(0, 200, 3)
     rgba = _blank(colour)
@@ -133,7 +149,8 @@ def packet(style: Rng, rng: Rng) -> np.ndarray:
 
 
 FAMILIES: tuple[Callable[[Rng, Rng], np.ndarray], ...] = bracket, wheel, rod, icon, packet
-_ICONS_FROM = 50  # screens are full of things with one outline and colour, so they get more jobs
+# Screens are full of things with one outline and colour, and so are boxes of screws.
+_ICONS, _SCREWS = range(50, 59), range(59, 65)
 RELATIONS = "apart", "size", "mark", "mirror", "length", "colour", "alone"
 
 
@@ -281,7 +298,9 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
             (rod, bracket, rod, icon, packet)[number % 5],
             ("part", "alone")[number % 5 > 2],
         )
-    if number >= _ICONS_FROM:
+    if number in _SCREWS:
+        family, relation = screw, "part"
+    if number in _ICONS:
         family, relation = icon, ("alone", "apart", "colour")[number % 3]
     if relation == "mirror" and family in (wheel, rod):  # their mirror images are themselves
         relation = "size"
@@ -296,7 +315,7 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
     others += [] if relation == "colour" else _recoloured(taught[0])
     named = [(f"thing {i}", sprite) for i, sprite in enumerate(taught)]
 
-    smallest = {rod: 100, packet: 60, bracket: 50}.get(family, 20)
+    smallest = {rod: 100, screw: 70, packet: 60, bracket: 50}.get(family, 20)
     side = np.exp(rng.uniform(np.log(smallest), np.log(1.4 * smallest + 80)))
     ground = (taught[0][0, 0, :3].mean() + rng.uniform(70, 186) + rng.normal(0, 12, 3)) % 256
     moves = 0.0 if relation in ("size", "length", "part") or rng.random() < 0.4 else 0.4
@@ -310,7 +329,7 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
     )
     camera.relief = rng.uniform(0, 1.3)
     lessons = [camera.photo(named * 2, "apart", rng, new=False) for _ in range(rng.integers(1, 3))]
-    if rng.random() < 0.5 or number >= _ICONS_FROM:
+    if (rng.random() < 0.5 or number in _ICONS) and number not in _SCREWS:
         scale = camera.scale * (1.6 if moves and side > 35 else 1)
         upright = replace(camera, scale=scale, cluttered=False, upright=True)
         lessons = [crop(upright.photo([thing], "apart", rng, new=False), 0) for thing in named]

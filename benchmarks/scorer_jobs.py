@@ -14,8 +14,8 @@ from spoiling import grey, moved, spoilt
 import sightword
 
 DRAWN, TOKENS, COIL = "drawn", "tokens", "coil"
-# The drawn ones are every family with every relation, then parts of wholes, icons and packets.
-COMPOSED = {DRAWN: 59, TOKENS: 8, COIL: 10}
+# The drawn ones are every family with every relation, then parts of wholes, packets, icons and screws.
+COMPOSED = {DRAWN: 65, TOKENS: 8, COIL: 10}
 _KINDS = "cards", "coins"  # each name covers several prints, so no one crop could teach it
 _SETTINGS = "here", "there"  # taught on one kind of background, and sought on the others
 _VARIED = "cards", "boards", "pills", "coins"  # the sets that have several

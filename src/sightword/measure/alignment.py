@@ -18,7 +18,6 @@ from sightword.measure.turns import best_turns
 COLUMNS = (
     "edges",
     "outline",
-    "inner_edges",
     "edge_colours",
     "edges_exact",
     "stretch",
@@ -88,7 +87,7 @@ def align(
             continue
         for mended in range(_MOST_MENDED + 1):
             _finish(image, edges[view], pitches[view], pose, found)
-            if mended == _MOST_MENDED or min(found[0], found[3]) > _DONE:
+            if mended == _MOST_MENDED or min(found[0], found[2]) > _DONE:
                 break
             start = pose.copy()
             astray = rigid[row] and _ASTRAY < found[1] < _DONE and _as_taught(start, sides[view])
@@ -160,7 +159,7 @@ def _roughly(image: Packed, edges: np.ndarray, pitch: float, pose: np.ndarray) -
 @inlined
 def _merit(image: Packed, edges: np.ndarray, pitch: float, pose: np.ndarray) -> float:
     points = point_agreements(image, edges[:64], pose, step_of(pose, pitch))
-    overall, _, _, colours = agreement(points, edges[:64])
+    overall, _, colours = agreement(points, edges[:64])
     return overall + _COLOURS * (colours - overall)
 
 
@@ -170,11 +169,11 @@ def _finish(
 ) -> None:
     step = step_of(pose, pitch)
     fit_once(image, edges[:48], pose, step, 3, AFFINE)
-    out[4] = fit_once(image, edges, pose, step, 1, AFFINE)
+    out[3] = fit_once(image, edges, pose, step, 1, AFFINE)
     points = point_agreements(image, edges, pose, step)
-    out[0], out[1], out[2], out[3] = agreement(points, edges)
+    out[0], out[1], out[2] = overall, outline, colours = agreement(points, edges)
     similar = np.hypot(pose[0, 0] + pose[1, 1], pose[1, 0] - pose[0, 1])
-    out[5] = np.hypot(pose[0, 0] - pose[1, 1], pose[1, 0] + pose[0, 1]) / (similar + 1e-6)
-    out[6] = (out[1] - out[3]) * min(max((out[1] - 0.7) / 0.25, 0), 1)  # its outline fits, no more
-    out[7] = out[0] + _COLOURS * (out[3] - out[0])
-    out[8] = worst_outline(points, edges, out[1])
+    out[4] = np.hypot(pose[0, 0] - pose[1, 1], pose[1, 0] + pose[0, 1]) / (similar + 1e-6)
+    out[5] = (outline - colours) * min(max((outline - 0.7) / 0.25, 0), 1)  # only its outline fits
+    out[6] = overall + _COLOURS * (colours - overall)
+    out[7] = worst_outline(points, edges, outline)

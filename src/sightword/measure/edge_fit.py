@@ -201,8 +201,8 @@ def point_agreements(
 
 
 @kernel
-def agreement(points: np.ndarray, edges: np.ndarray) -> tuple[float, float, float, float]:
-    """The mean of all `point_agreements`, of the outline's, the print's, and its colours'."""
+def agreement(points: np.ndarray, edges: np.ndarray) -> tuple[float, float, float]:
+    """The mean of all `point_agreements`, of the outline's, and of the colours of the print's."""
     outline = inner = signed = known = n_outline = n_inner = n_known = 0.0
     for i in range(len(edges)):
         if not points[0, i]:
@@ -219,7 +219,6 @@ def agreement(points: np.ndarray, edges: np.ndarray) -> tuple[float, float, floa
     return (
         overall,
         (outline + 4 * overall) / (n_outline + 4),
-        (inner + 4 * overall) / (n_inner + 4),
         (signed + 4 * overall) / (n_inner + 4),
     )
 

@@ -11,6 +11,7 @@ _DIM = 0.75  # of the darkest lesson's level; features allow for less
 _MOST_GAIN = 8.0
 _GRAINY = 2.0  # the gain from which a camera's noise would pass for texture
 _TINTED, _MOST_TINT = 0.16, 0.45  # as the log of a channel's gain
+_NIGHT_GRAIN = 10  # grey levels
 _NO_CHROMA = 6  # what compression can leave in a grey picture
 
 
@@ -43,6 +44,9 @@ class TaughtLight(NamedTuple):
         if gain != 1:
             rgb = cv2.convertScaleAbs(rgb, alpha=gain)
             rgb = cv2.GaussianBlur(rgb, (3, 3), 0.7) if gain > _GRAINY else rgb
+        if self.colour_lost(light):  # night modes are grainy, and only faint edges are left
+            grey = cv2.bilateralFilter(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), 5, _NIGHT_GRAIN, 2)
+            return [cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)]
         change = self.tint - tint
         if np.abs(change).max() < _TINTED or light[3] <= _NO_CHROMA:
             return [rgb]
