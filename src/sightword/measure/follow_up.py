@@ -19,7 +19,7 @@ from sightword.measure.edges import EXACT, fitted
 from sightword.measure.search import Search
 from sightword.measure.thumbnails import SHIFTS, colour_score, edge_scores, thumbnail
 from sightword.model import Model
-from sightword.teaching.exemplars import N_HULL, Exemplars
+from sightword.teaching.exemplars import N_HULL
 
 _NEARLY, _HOPELESS = 0.06, 0.5  # in the agreement of edges
 _LONGER = 1.1, 1.8
@@ -54,7 +54,7 @@ def add_look_alikes(found: Hypotheses, search: Search) -> Hypotheses:
 def _continuations(sure: Hypotheses, others: np.ndarray, model: Model) -> Iterator[Hypotheses]:
     """Those ``others`` that are longer, laid along each fit from either end and either way round."""
     taught, views = model.exemplars, model.aligned_views[others, 0]
-    own, other = _ends(taught, sure.views), _ends(taught, views)
+    own, other = taught.ends[sure.views], taught.ends[views]
     lengths = [np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1) for ends in (own, other)]
     longer = lengths[1] * taught.sides[views] / (lengths[0] * taught.sides[sure.views] + 1e-6)
     rows = (longer > _LONGER[0]) & (longer < _LONGER[1])
@@ -79,14 +79,6 @@ def _at_misfits(found: Hypotheses, model: Model) -> Hypotheses:
     others = model.calibration.look_alikes[voted.objects]
     rows, columns = np.nonzero(others >= 0)
     return Hypotheses.of(others[rows, columns], voted.boxes[rows], match=np.ones(len(rows)))
-
-
-def _ends(taught: Exemplars, views: np.ndarray) -> np.ndarray:
-    """Where each view's object begins and ends along its long axis: shape (n, 2, 2)."""
-    faces = taught.faces[views]
-    axes, centres = np.linalg.svd(faces[..., :2])[0][:, None, :, 0], faces[:, None, :, 2]
-    along = ((taught.hulls[views] - centres) * axes).sum(2)
-    return centres + axes * np.stack([along.min(1), along.max(1)], 1)[..., None]
 
 
 def add_copies(found: Hypotheses, search: Search) -> Hypotheses:

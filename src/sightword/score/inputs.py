@@ -56,6 +56,7 @@ INPUTS: dict[str, Input] = {
     # closure
     "closure": Input(FOR),
     "contrast": Input(FOR),
+    "runs_on": Input(AGAINST),
     # size, names
     "side": Input(FOR, 4, 6.3),
     "size_gap": Input(AGAINST, 0, 1.5),

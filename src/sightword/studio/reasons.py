@@ -52,7 +52,9 @@ _TOPICS = (
         "Its size is unusual",
         "side size_gap size_surprise proportion",
     ),
-    _Topic("It stands out all round", "It runs on into its surroundings", "closure contrast"),
+    _Topic(
+        "It stands out all round", "It runs on into its surroundings", "closure contrast runs_on"
+    ),
     _Topic("It is all in the picture", "The picture's edge cuts it", "inside"),
     _Topic(
         "No other object fits as well",

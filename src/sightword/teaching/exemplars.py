@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -88,6 +89,14 @@ class Exemplars(Table):
                 for i, (shape, kind, low, high) in enumerate(_COLUMNS.values())
             ),
         )
+
+    @cached_property
+    def ends(self) -> np.ndarray:
+        """Where each view's object begins and ends along its long axis: shape (n, 2, 2)."""
+        axes = np.linalg.svd(self.faces[..., :2])[0][:, None, :, 0]
+        centres = self.faces[:, None, :, 2]
+        along = ((self.hulls - centres) * axes).sum(2)
+        return centres + axes * np.stack([along.min(1), along.max(1)], 1)[..., None]
 
     def for_kernels(self) -> tuple[np.ndarray, ...]:
         """What alignment reads."""

@@ -12,8 +12,7 @@ from sightword.teaching.canvas import mapped, warped
 from sightword.teaching.views import View
 
 _SMALLEST_SIDE = 36  # below this, a level holds no whole patch of an object
-# Between a frame's patches, by half octave; the finest have most to spare.
-_SPACINGS, _SPARSE_SPACINGS = (21, 16, 12), (29, 19, 13)
+_SPACINGS = 21, 16, 12  # between a frame's patches, by half octave; the finest have most to spare
 
 
 def joined(parts: list[Patches]) -> Patches:
@@ -22,16 +21,15 @@ def joined(parts: list[Patches]) -> Patches:
     return Patches(np.concatenate(frames), np.concatenate(descriptors))
 
 
-def frame_patches(pyramid: Pyramid, *, colour: bool, sparse: bool = False) -> Patches:
+def frame_patches(pyramid: Pyramid, *, colour: bool) -> Patches:
     """Patches on every half octave."""
-    spacings = _SPARSE_SPACINGS if sparse else _SPACINGS
 
     def describe(step: int) -> Patches:
         level, between = divmod(step, 2)
         grey = pyramid.grey[level]
         if between:
             grey = cv2.resize(grey, None, fx=0.5**0.5, fy=0.5**0.5)
-        spacing = spacings[min(step, len(spacings) - 1)]
+        spacing = _SPACINGS[min(step, len(_SPACINGS) - 1)]
         return steered_patches(
             grey, pyramid.rgb[level + 1] if colour else None, 2 ** (step / 2), spacing
         )
@@ -39,7 +37,7 @@ def frame_patches(pyramid: Pyramid, *, colour: bool, sparse: bool = False) -> Pa
     steps = range(2 * len(pyramid.grey) - 2)
     shortest = min(pyramid.grey[0].shape)
     large = [step for step in steps if shortest / 2 ** (step / 2) >= _SMALLEST_SIDE]
-    return joined(each(describe, large))
+    return joined(each(describe, large, urgent=True))
 
 
 def view_patches(view: View, tilts: int, *, colour: bool) -> Patches:
