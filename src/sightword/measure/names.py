@@ -15,6 +15,7 @@ from sightword.measure.proportion import proportions
 from sightword.measure.search import Search
 
 _WORTH_TRYING = 0.2  # a name's share of its place, once its size is allowed for
+_BETTER = 1.05  # times as likely as the sizes of the other names there
 _CHANCE, _TELLING = 0.35, 0.5  # correlations of detail
 _OUTLINED = 0.5  # the fit of an outline from which a place has a face
 
@@ -34,7 +35,7 @@ def measure_names(found: Hypotheses, search: Search) -> Hypotheses:
     named, matches = places.ranks >= 0, np.full(detail.shape, -np.inf)
     np.maximum.at(matches, (places.at[named], places.ranks[named]), found.column("match")[named])
     usual = (places.shares * sizes).sum(1, keepdims=True)
-    by_size = (sizes > usual) & (places.shares * sizes > _WORTH_TRYING * usual)
+    by_size = (sizes > _BETTER * usual) & (places.shares * sizes > _WORTH_TRYING * usual)
     outline = found.column("outline")[places.leaders, None]
     by_detail = (lead > 0) & (detail > _TELLING) & (outline > _OUTLINED)
     # The outline of a round thing fits at any turn, so its rows may all have missed the right one.
