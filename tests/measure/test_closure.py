@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.testing import assert_allclose
-from planting import model_of, packet, planted, polygon, pose_at, posed, search_of, view_of
+from planting import model_of, packet, planted, plate, polygon, pose_at, posed, search_of, view_of
 from scipy.ndimage import laplace, map_coordinates
 
 from sightword import boxes
@@ -24,7 +24,14 @@ def test_the_rim_is_read_where_its_twin_reads_it(rng):
         np.array([0, -1]),
         found.poses,
         hulls,
+        model.exemplars.ends,
     )
+    ends = boxes.carried(model.exemplars.ends, found.poses[:1])[0]
+    middle = boxes.carried(hulls, found.poses[:1])[0].mean(0)
+    x, y = np.vstack([0.8 * ends + 0.2 * middle, 1.2 * ends - 0.2 * middle]).T - 0.5
+    twin = map_coordinates(image[..., 0], [y, x], float, order=1)
+    assert_allclose(seen[0, 0, [24, 25, 50, 51]], twin, atol=0.5)
+    seen = np.delete(seen, [24, 25, 50, 51], 2)
     rims = boxes.carried(hulls, found.poses[:1])[0], (160, 118) + ring(1, 24) * (10, 8)
     outwards = ring(1, 24) @ POSE[:2, :2].T, ring(320**0.5, 24)
     for colours, rim, away in zip(seen, rims, outwards, strict=True):
@@ -44,6 +51,15 @@ def test_a_part_of_a_stripe_has_contrast_but_no_closure():
     whole, part = (measure_closure(found, search_of(model, i)).evidence for i in (disc, stripe))
     assert part["contrast"] > whole["contrast"] - 1.2
     assert part["closure"] < whole["closure"] - 2
+
+
+def test_a_short_bar_runs_on_along_a_long_one_but_not_on_its_own():
+    short, long = (plate([(0, 0), (length, 0), (length, 20), (0, 20)]) for length in (80, 140))
+    model, pose = model_of(view_of(short)), pose_at(130, 120, 40)
+    found = posed(model, [0], [pose], edges=[0.9])
+    images = planted((short, pose)), planted((long, pose_at(160, 120, 2800**0.5)))
+    alone, part = (measure_closure(found, search_of(model, i)).column("runs_on") for i in images)
+    assert alone == 0 and part > 0.8
 
 
 def test_grain_agrees_with_its_twin(rng):

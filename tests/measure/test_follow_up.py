@@ -1,7 +1,21 @@
 """An exact fit leads to the copies beside it, and to its look-alikes."""
 
+from dataclasses import replace
+
 import numpy as np
-from planting import bracket, miss, model_of, packet, planted, pose_at, posed, search_of, view_of
+import pytest
+from planting import (
+    bracket,
+    miss,
+    model_of,
+    packet,
+    planted,
+    plate,
+    pose_at,
+    posed,
+    search_of,
+    view_of,
+)
 
 from sightword.measure.follow_up import add_copies, add_look_alikes
 
@@ -36,3 +50,24 @@ def test_a_look_alike_is_tried_where_its_twin_fits():
     found = add_look_alikes(fit, search)
     assert found.objects.tolist() == [0, 1] and miss(found.poses[1], truth) < 2
     assert len(add_look_alikes(found, search)) == 2
+
+
+@pytest.mark.parametrize("degrees", [20, 115, -100])
+def test_a_longer_screw_is_found_from_a_short_one_that_fits_its_head(degrees):
+    def screw(length):
+        rgba = plate(
+            [(0, 0), (10, 0), (10, 6), (length, 6), (length, 18), (10, 18), (10, 24), (0, 24)]
+        )
+        rgba[:, 16::4, :3] = 150
+        return rgba
+
+    model = model_of(view_of(screw(60)), view_of(screw(80), 1))
+    model = replace(model, calibration=replace(model.calibration, rigidity=np.ones(2)))
+    model.calibration.look_alikes[:, 0] = 1, 0
+    short, long = model.exemplars.sides
+    truth = pose_at(160, 120, long, degrees)
+    part = truth @ pose_at(-10 / long, 0, short / long)
+    search = search_of(model, planted((screw(80), truth)))
+    found = add_look_alikes(posed(model, [0], [part], match=[0.95]), search)
+    found = found[found.objects == 1]
+    assert miss(found.poses[found.column("match").argmax()], truth) < 1.5

@@ -9,7 +9,8 @@ from planting import model_of, planted, polygon, pose_at, posed, search_of, view
 
 from sightword import boxes
 from sightword.measure import Search
-from sightword.measure.proportion import _places, measure_proportion
+from sightword.measure.names import measure_names
+from sightword.measure.places import _grouped
 from sightword.propose.region.voter import Verdict
 from sightword.teaching.proportions import Proportions
 
@@ -36,7 +37,7 @@ def test_things_at_many_depths_have_no_proportions(rng):
 def test_places_agree_with_their_twin(rng):
     xyxy = np.float32(boxes.around(rng.uniform(0, 90, (80, 2)), rng.uniform(25, 35, (80, 2))))
     ranked = rng.permutation(80)[:50]
-    leaders, at = _places(xyxy, boxes.neighbours(xyxy), ranked)
+    leaders, at = _grouped(xyxy, boxes.neighbours(xyxy), ranked)
     twin = ranked[boxes.nms(xyxy[ranked], -np.arange(50), np.zeros(50), 0.3)]
     overlaps = boxes.iou(xyxy, xyxy[twin])
     assert leaders.tolist() == twin.tolist()
@@ -49,7 +50,7 @@ def test_a_look_alike_is_named_by_its_size_among_the_others(zoom, monkeypatch):
     model = model_of(*(view_of(polygon(12), number) for number in range(3)))
     model = replace(model, calibration=replace(model.calibration, rigidity=np.ones(3)))
     vars(model)["proportions"] = Proportions(np.log2(SIZES), np.full(3, 0.05), np.zeros(3, int))
-    unsure = lambda _, found: Verdict(np.zeros((len(found), 3)), np.zeros((len(found), 4)))  # noqa: E731
+    unsure = lambda _, __, rows: Verdict(np.zeros((len(rows), 3)), np.zeros((len(rows), 4)))  # noqa: E731
     monkeypatch.setattr(Search, "box_head", unsure)
     truth = np.array([0, 1, 2, 2, 1, 0])
     poses = [
@@ -58,12 +59,10 @@ def test_a_look_alike_is_named_by_its_size_among_the_others(zoom, monkeypatch):
     ]
     image = planted(*((polygon(12), pose) for pose in poses))
     found = posed(model, 0 * truth, poses, any_votes=np.ones(6), outline=np.ones(6))
-    measured = measure_proportion(found, search_of(model, image))
+    measured = measure_names(found, search_of(model, image))
     here = boxes.iou(found.boxes, measured.boxes) > 0.8
     proportion = np.where(here, measured.column("proportion"), -9)
     assert measured.objects[proportion.argmax(1)].tolist() == truth.tolist()
     assert proportion.max(1).min() > 1 > -1 > measured.column("proportion")[:6][truth > 0].max()
     found.poses[0] = np.nan  # a fit that ran away spoils nothing else
-    assert np.isfinite(
-        measure_proportion(found, search_of(model, image)).column("proportion")
-    ).all()
+    assert np.isfinite(measure_names(found, search_of(model, image)).column("proportion")).all()

@@ -11,17 +11,17 @@ def compared(parts, shown, poses):
     """The evidence for each part at its pose, in a picture of the first at ``shown``."""
     model = model_of(*(view_of(part, number) for number, part in enumerate(parts)))
     search, none = search_of(model, planted((parts[0], shown))), np.zeros(len(parts))
-    found = posed(model, range(len(parts)), poses, box_head=none, box_head_lead=none)
-    for name in ("votes", "edges", "proportion", "verification", "size", "rivals"):
+    found = posed(model, range(len(parts)), poses, box_head=none, proportion=none)
+    for name in ("votes", "edges", "verification", "size", "rivals"):
         found = MEASURES[name](found, search)
     return found.evidence
 
 
 def test_the_right_colour_twin_is_ahead_and_one_elsewhere_is_no_rival():
     parts, here = [bracket(), bracket((150, 40, 40))], pose_at(90, 120, 80, 20)
-    right, wrong = compared(parts, here, [here, here])["hue_behind"]
+    right, wrong = compared(parts, here, [here, here])["pixels_behind"]
     assert right == 0 < wrong
-    assert (compared(parts, here, [here, pose_at(240, 120, 80)])["hue_behind"] == 0).all()
+    assert (compared(parts, here, [here, pose_at(240, 120, 80)])["pixels_behind"] == 0).all()
 
 
 def test_a_short_bar_is_outfitted_by_the_long_one_that_it_lies_on():

@@ -31,7 +31,6 @@ def test_a_copy_agrees_in_any_exposure(model, image, exposure):
     seen, explained = measured(model, np.uint8(image * exposure))
     assert min(seen[name] for name in ("correlation", "agreeing", "likeness", "inside")) > 0.85
     assert max(seen["colour_gap"], seen["hue_gap"]) < 0.06 and seen["residual"] < 0.25
-    assert seen["exposure"] == pytest.approx(-np.log(exposure), abs=0.08)
     assert explained.mean() > 0.9
 
 

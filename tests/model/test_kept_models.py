@@ -46,12 +46,12 @@ def test_detectors_give_the_recorded_results(name, request, tmp_path):
             assert boxes.iou(one.xyxy, np.array([old["xyxy"]])) > 0.85
 
 
-@pytest.mark.parametrize("name", ["default", "default-added", "default-v3"])
+@pytest.mark.parametrize("name", ["default", "default-added", "default-v3", "default-v4"])
 def test_an_old_model_is_saved_in_the_new_form_with_the_same_results(name, tmp_path):
     old = sightword.Detector.load(FIXTURES / f"{name}.sightword")
     old.save(tmp_path / "m")
     new = sightword.Detector.load(tmp_path / "m")
-    assert "region.priors" in read_model(tmp_path / "m", "detector")[1]
+    assert {"region.priors", "exemplars.details"} < set(read_model(tmp_path / "m", "detector")[1])
     assert new.info() == old.info()
     assert new.detect(SCENE, 0).to_dicts() == old.detect(SCENE, 0).to_dicts()
 

@@ -42,3 +42,10 @@ def test_colour_is_lost_only_if_it_was_taught(photo):
     assert taught_from(photo).colour_lost(light_of(grey))
     assert not taught_from(photo).colour_lost(light_of(photo))
     assert not taught_from(grey).colour_lost(light_of(grey))
+
+
+def test_a_night_mode_loses_its_grain_and_keeps_its_edges(photo, rng):
+    clean = np.repeat([[90.0] * 40 + [130.0] * 40], 60, 0)
+    night = np.dstack([np.uint8(clean + rng.normal(0.5, 4, clean.shape))] * 3)
+    (calm,) = lightings(photo // 2, night)
+    assert (calm[..., 0] - clean).std() < 2.5 and np.abs(calm[..., 0] - clean)[:, 39:41].mean() < 3

@@ -18,7 +18,8 @@ def test_at_each_zoom_one_tile_answers_for_a_place_and_sees_around_it(rng, size,
         by_zoom[tile.zoom].append(tile)
     assert max(by_zoom) == zoom and [tile.levels for tile in by_zoom[min(by_zoom)]] == [None]
     for own_zoom, own in by_zoom.items():
-        cores, bounds = (np.array([getattr(t, name) for t in own]) for name in ("core", "bounds"))
+        cores = np.array([tile.core or (-np.inf, -np.inf, np.inf, np.inf) for tile in own])
+        bounds = np.array([tile.bounds for tile in own])
         seams = boxes.corners(boxes.clipped(cores, size)).reshape(-1, 2)
         points = np.vstack([rng.uniform(0, size, (500, 2)), seams])
         owned = boxes.contain(cores, points)
@@ -39,6 +40,11 @@ def test_small_objects_are_searched_closely_and_large_ones_cheaply():
     assert sizes(28, 1280).zoom(1280, 640) * 28 > 36
     assert sizes(16, 3840).zoom(3840, 640) * 16 >= 32
     assert sizes(120, 4000).zoom(640, 640) > 1.5  # it may have kept its share of the picture
+
+
+def test_objects_are_large_only_if_they_are_so_in_this_image():
+    assert sizes(60, 640).are_large(640, 1)
+    assert not sizes(40, 640).are_large(640, 1) and not sizes(60, 640).are_large(320, 1)
 
 
 def test_a_speck_sets_the_zoom_only_if_there_is_nothing_else():

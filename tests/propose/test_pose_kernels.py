@@ -33,6 +33,13 @@ def test_patches_are_turned_to_their_brightness_centroid(print_):
     assert_allclose(samples[0] / steered._SHADES, expected - grey[61, 40], atol=0.2)
 
 
+@pytest.mark.parametrize("shape", [(1, 1), (3, 70), (41, 37)])
+def test_smoothing_agrees_with_its_twin(shape, rng):
+    grey, weights = rng.integers(256, size=shape, dtype="u1"), np.array([1, 8, 14, 8, 1]) / 32
+    twin = ndimage.convolve(grey.astype(float), np.outer(weights, weights), mode="nearest")
+    assert_allclose(steered._smoothed(grey), twin, atol=0.5)
+
+
 def test_normalising(rng):
     responses = rng.standard_normal((5, 98), np.float32) * 9
     jets, spots = np.hypot(responses[:, :40], responses[:, 40:80]), responses[:, 80:]

@@ -8,7 +8,7 @@ from planting import bracket, miss, model_of, packet, planted, polygon, pose_at,
 
 from sightword.features.packed import Packed
 from sightword.refine import refined
-from sightword.refine.exact import exact_pose
+from sightword.refine.exact import exact_poses
 
 ROUGH = pose_at(0.01, -0.01, 1.01, 1)
 
@@ -34,7 +34,7 @@ def test_a_tilted_face_is_outlined_in_perspective():
     rough = pose_at(160, 120, 110, 20)
     truth = rough @ np.float32([[1, 0, 0], [0, 1, 0], [0.1, -0.06, 1]])
     image = Packed.of(planted((packet(), truth)))
-    pose, _ = exact_pose(model_of(view_of(packet())), image, 0, rough[:2])
+    (pose,), _ = exact_poses(model_of(view_of(packet())), image, np.array([0]), rough[None, :2])
     assert miss(pose, truth) < 1 < 4 < miss(rough, truth)
 
 
@@ -59,5 +59,7 @@ def test_a_sheared_rough_pose_of_a_rigid_part_ends_rigid(shear):
     model = model_of(view_of(packet()))
     truth = pose_at(160, 120, float(model.exemplars.sides[0]), 15)
     rough = truth @ np.float32([[1, shear, 0], [0, 1, 0], [0, 0, 1]])
-    pose, _ = exact_pose(model, Packed.of(planted((packet(), truth))), 0, rough[:2])
+    (pose,), _ = exact_poses(
+        model, Packed.of(planted((packet(), truth))), np.array([0]), rough[None, :2]
+    )
     assert miss(pose, truth) < 1
