@@ -14,7 +14,7 @@ from spoiling import grey, moved, spoilt
 import sightword
 
 DRAWN, TOKENS, COIL = "drawn", "tokens", "coil"
-# The drawn ones are every family with every relation, then parts of wholes, packets, icons and screws.
+# Drawn: every family with every relation, then parts of wholes, packets, icons and screws.
 COMPOSED = {DRAWN: 65, TOKENS: 8, COIL: 10}
 _KINDS = "cards", "coins"  # each name covers several prints, so no one crop could teach it
 _SETTINGS = "here", "there"  # taught on one kind of background, and sought on the others
@@ -24,7 +24,7 @@ _PHOTOS, _PIXELS = 90, 28_000_000  # at most, of one job's own set
 
 @dataclass(frozen=True)
 class Job:
-    """``group`` is a set of photos, or one of `COMPOSED`. ``way`` is how it is taught, or a number."""
+    """``group`` is a set of photos or in `COMPOSED`. ``way`` is how it is taught, or a number."""
 
     group: str
     way: str

@@ -72,8 +72,8 @@ def test_the_worst_outline_shows_a_gap_that_the_mean_hides(model, parts):
 def test_other_print_fits_only_the_outline(model, parts):
     truth, other = pose_at(150, 120, 90), parts[1].copy()
     other[8:-8, 8:-8, :3] = other[8, 8, :3]
-    _, outline, inner, colours = agreement_at(model, 1, planted((other, truth)), truth)
-    assert outline > 0.6 and max(inner, colours) < 0.35
+    _, outline, colours = agreement_at(model, 1, planted((other, truth)), truth)
+    assert outline > 0.6 and colours < 0.35
 
 
 def test_a_thumbnail_has_the_colours_and_the_doubled_angle_of_an_edge():

@@ -11,7 +11,7 @@ def compared(parts, shown, poses):
     """The evidence for each part at its pose, in a picture of the first at ``shown``."""
     model = model_of(*(view_of(part, number) for number, part in enumerate(parts)))
     search, none = search_of(model, planted((parts[0], shown))), np.zeros(len(parts))
-    found = posed(model, range(len(parts)), poses, box_head=none, proportion=none)
+    found = posed(model, range(len(parts)), poses, box_head=none + 5, proportion=none)
     for name in ("votes", "edges", "verification", "size", "rivals"):
         found = MEASURES[name](found, search)
     return found.evidence

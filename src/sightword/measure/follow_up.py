@@ -52,7 +52,7 @@ def add_look_alikes(found: Hypotheses, search: Search) -> Hypotheses:
 
 
 def _continuations(sure: Hypotheses, others: np.ndarray, model: Model) -> Iterator[Hypotheses]:
-    """Those ``others`` that are longer, laid along each fit from either end and either way round."""
+    """Those ``others`` that are longer, laid along each fit from either end, either way round."""
     taught, views = model.exemplars, model.aligned_views[others, 0]
     own, other = taught.ends[sure.views], taught.ends[views]
     lengths = [np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1) for ends in (own, other)]

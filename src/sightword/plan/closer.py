@@ -18,7 +18,7 @@ _MOST = 8  # places per VGA frame
 
 
 def closer_tiles(found: Hypotheses, size: tuple[int, int], zoom: float) -> list[Tile]:
-    """Given what was decided, best first, in an image of this size that was searched at ``zoom``."""
+    """Given what was decided in an image of this size, which was searched at ``zoom``."""
     scores, sides = found.scores, boxes.sides(found.boxes)
     wanted = (found.column("seen_once") > 0) & (found.column("printed") > _PRINTED)
     wanted &= (found.column("pose_votes") > _VOTED) & (sides * zoom < _LARGEST)

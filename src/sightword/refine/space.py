@@ -98,7 +98,8 @@ class Locator:
     def _solved(self, rgb: np.ndarray, view: int, outline: np.ndarray) -> Solution | None:
         """An outline knows no lens, and may ignore a slight tilt. So it is only the start: the
         face is straightened through the camera, and the view's edges are fitted to it again."""
-        size, (edges, pitch) = self.model.exemplars.sizes[view], self.model.fine_edges(view)
+        taught = self.model.exemplars
+        size, edges, pitch = taught.sizes[view], taught.fine_edges[view], taught.fine_pitches[view]
         corners = boxes.corners(boxes.around(np.zeros(2), size.astype(float)))
         side = min(np.sqrt(cv2.contourArea(outline)), _MOST_SIDE)
         rays = self.camera.rays(outline)
