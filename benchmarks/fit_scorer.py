@@ -139,6 +139,7 @@ def _labels(
         right[rows], importance[rows] = hits, np.where(hits, 1, standing * ~_ignored(kept, shot))
         # On a true object, the likeliest name is worth reporting even when it is often wrong.
         misnamed = (boxes.iou(kept.boxes, shot.boxes) >= 0.5).any(1) & (overlap[rows] < 0.3)
+        misnamed &= kept.column("runs_on") < 0.5  # but a part of it is no name for it
         right[rows[misnamed & (kept.scores >= 0.99 * found.scores[rows])]] = _MISNAMED
     return right, importance * (_EMPTY if shot.empty else 1)
 
