@@ -36,7 +36,7 @@ Arrays = dict[str, np.ndarray]
 def opened(arrays: Arrays, preset: Preset, settings: Settings, names: tuple[str, ...]) -> Model:
     if unregistered := "album.objects" in arrays:
         arrays, names = _with_lessons(arrays, names, settings.resolution)
-    if "exemplars.hulls" in arrays and "exemplars.details" not in arrays:
+    if "exemplars.hulls" in arrays and not {"exemplars.faces", "exemplars.details"} & set(arrays):
         arrays = arrays | _details(arrays, len(names))
     equal = {"region.priors": np.ones(len(names)) / max(len(names), 1)}
     model = Model.from_arrays(equal | arrays, preset, settings, names)
