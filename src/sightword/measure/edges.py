@@ -14,8 +14,7 @@ from sightword.measure.alignment import COLUMNS, align
 from sightword.measure.search import Search
 from sightword.teaching.exemplars import Exemplars
 
-# Promises below which edges changed nothing on development photos: of a pose, and of a region.
-_WORTH_ALIGNING, _WORTH_A_SEARCH = 1.0, -1.5
+_WORTH_ALIGNING = -1.5  # a promise below which lie under 1% of the copies that would be found
 _HOPELESS = 12  # less promise than another row at its place has
 _CHEAPER = 4  # a rigid thing has few views to try, and its edges can overrule weak votes
 _SETTLED = 0.75
@@ -31,7 +30,7 @@ def measure_edges(found: Hypotheses, search: Search) -> Hypotheses:
     kept = ~posed | (promise > _WORTH_ALIGNING)
     found, posed, promise = found[kept], posed[kept], promise[kept]
     found = _aligned(found, search, np.flatnonzero(posed))
-    columns = found.objects, ~posed & (promise > _WORTH_A_SEARCH), promise, found.evidence["match"]
+    columns = found.objects, ~posed & (promise > _WORTH_ALIGNING), promise, found.evidence["match"]
     rows = _worth_a_search(found.boxes, boxes.neighbours(found.boxes), *columns)
     return _placed(_aligned(found, search, rows), search)
 
