@@ -22,10 +22,8 @@ def measure_closure(found: Hypotheses, search: Search) -> Hypotheses:
     """Adds logs of the change of colour across its rim: the mean ``contrast``, and ``closure``,
     which is that of the faintest quarter. An exact fit that ``runs_on`` past either end of its
     long axis is probably a part of something longer."""
-    views, taught = (
-        np.where(found.column("edges") > _POSED, found.views, -1),
-        search.model.exemplars,
-    )
+    views = np.where(found.column("edges") > _POSED, found.views, -1)
+    taught = search.model.exemplars
     seen = _across(search.pixels, found.boxes, views, found.poses, taught.hulls, taught.ends)
     colours = np.log(seen + _DARK)
     changes = colours[..., :_POINTS] - colours[..., _POINTS:]

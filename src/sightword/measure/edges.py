@@ -91,14 +91,12 @@ def aligned(
     rows: np.ndarray,
     rigid: np.ndarray | None = None,
 ) -> Hypotheses:
-    """Align these rows. One with no pose tries the views in its row of ``choices``, up to a -1."""
+    """Align these rows. One with no pose tries the views in its row of ``choices``, up to a -1.
+    One that is ``rigid`` is also tried at its taught size."""
     views, poses = found.views.copy(), found.poses.copy()
     evidence = np.array([found.column(name) for name in COLUMNS])
-    taught = (
-        choices,
-        np.zeros(len(found), bool) if rigid is None else rigid,
-        exemplars.for_kernels(),
-    )
+    rigid = np.zeros(len(found), bool) if rigid is None else rigid
+    taught = choices, rigid, exemplars.for_kernels()
     count = len(shares(len(rows), 3))
     each(
         lambda part: align(image, part, found.boxes, *taught, views, poses, evidence),
