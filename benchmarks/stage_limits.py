@@ -70,7 +70,9 @@ def work(model: Model, rgb: np.ndarray) -> dict[str, tuple[float, float]]:
     queries = multiply(patches, shard.projection[1:]) + shard.projection[0]
     probed = Vocabulary(shard.vocabulary).nearest(queries, shard.probes)
     filed, depth = np.bincount(shard.entries.words), queries.shape[1]
-    n_cells = sum(len(cell_points(g.shape[::-1])) for g in pyramid.grey[: pyramid.useful_levels])
+    sparse, levels = Job.planned(model, pyramid.rgb[0])[0].tiles[0].sparse, pyramid.useful_levels
+    sizes = [grey.shape[::-1] for grey in pyramid.grey[:levels]]
+    n_cells = sum(len(cell_points(size, sparse and not i)) for i, size in enumerate(sizes))
     n_poses, n_votes = (found.views >= 0).sum(), len(model.regions.ballots(window, model.exemplars))
     n_boxes, n_matches = 3 * len(found), len(patches) * NEIGHBOURS
     map_bytes = 4 / 3 * pixels * sum(2 * t.channels / t.stride**2 for t in model.regions.types)
