@@ -1,7 +1,7 @@
 """Doubtful places that are worth a closer look.
 
 Print that was seen only once is known by its patches alone, and a small copy shows few. Searched at
-twice the size, it shows two or three times as many. Other objects gain nothing from that.
+twice the size, it shows two or three times as many. Other objects gain too little by that.
 """
 
 import numpy as np
