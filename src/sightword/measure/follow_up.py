@@ -20,6 +20,7 @@ from sightword.measure.search import Search
 from sightword.measure.thumbnails import SHIFTS, colour_score, edge_scores, thumbnail
 from sightword.model import Model
 from sightword.teaching.exemplars import N_HULL
+from sightword.teaching.proportions import length_of
 
 _NEARLY, _HOPELESS = 0.06, 0.5  # in the agreement of edges
 _LONGER = 1.1, 1.8
@@ -55,7 +56,7 @@ def _continuations(sure: Hypotheses, others: np.ndarray, model: Model) -> Iterat
     """Those ``others`` that are longer, laid along each fit from either end, either way round."""
     taught, views = model.exemplars, model.aligned_views[others, 0]
     own, other = taught.ends[sure.views], taught.ends[views]
-    lengths = [np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1) for ends in (own, other)]
+    lengths = length_of(own), length_of(other)
     longer = lengths[1] * taught.sides[views] / (lengths[0] * taught.sides[sure.views] + 1e-6)
     rows = (longer > _LONGER[0]) & (longer < _LONGER[1])
     # As complex numbers, a product turns and scales.

@@ -9,9 +9,10 @@ import numpy as np
 from sightword import boxes
 from sightword.hypotheses import Hypotheses
 from sightword.plan.windows import VGA, Tile
+from sightword.teaching.views import PRINTED
 
 _DOUBTFUL = 0.1, 0.8  # scores
-_PRINTED, _VOTED = 0.3, 1.0  # the least share of print, and the least pose votes
+_VOTED = 1.0  # the least pose votes
 _LARGEST = 150  # working pixels; no view's patches are kept at a larger size
 _CLOSER, _MARGIN = 2, 0.3  # times the zoom, and box sides
 _MOST = 8  # places per VGA frame
@@ -20,7 +21,7 @@ _MOST = 8  # places per VGA frame
 def closer_tiles(found: Hypotheses, size: tuple[int, int], zoom: float) -> list[Tile]:
     """Given what was decided in an image of this size, which was searched at ``zoom``."""
     scores, sides = found.scores, boxes.sides(found.boxes)
-    wanted = (found.column("seen_once") > 0) & (found.column("printed") > _PRINTED)
+    wanted = (found.column("seen_once") > 0) & (found.column("printed") > PRINTED)
     wanted &= (found.column("pose_votes") > _VOTED) & (sides * zoom < _LARGEST)
     distinct = boxes.nms(found.boxes, scores, np.zeros(len(found)), 0.5)
     rows = distinct[(wanted & (scores > _DOUBTFUL[0]) & (scores < _DOUBTFUL[1]))[distinct]]
