@@ -21,9 +21,9 @@ import sightword
 from sightword import boxes
 from sightword.hypotheses import Hypotheses
 from sightword.pipeline import Job as Search
+from sightword.score.context import in_context
 from sightword.score.fitted import WEIGHTS, FittedScorer
 from sightword.score.inputs import inputs_of
-from sightword.score.presence import doubts
 from sightword.suppress import suppressed
 from sightword.teaching.exemplars import Exemplars
 
@@ -73,7 +73,7 @@ def gather(data: Path, work: Path, seed: int, job: Job) -> tuple[Exemplars, list
         rows = [row for row, name in enumerate(sample.names) if name in model.names]
         objects = np.array([model.names.index(sample.names[row]) for row in rows], int)
         truth = objects, sample.xyxy[rows], sample.ignore
-        shots.append(Shot(kind == "empty", search.measured(), *truth))
+        shots.append(Shot(kind == "empty", search.searched()[0], *truth))
     print(job.name, flush=True)
     return model.exemplars, [shot for shot in shots if len(shot.found)]
 
@@ -95,14 +95,16 @@ def _fit_bar(evidence: list[tuple[Exemplars, list[Shot]]], path: Path) -> None:
     """The lowest that keeps detections out of nearly all empty photos, by halving."""
     scorer, low, high = FittedScorer(path), 0.0, 8.0
     empty = [(shot.found, own) for own, shots in evidence for shot in shots if shot.empty]
-    empty = [(replace(found, log_odds=scorer.own_log_odds(found)), own) for found, own in empty]
+    empty = [(_decided(found, own, scorer), own.objects.max() + 1) for found, own in empty]
     while high - low > 0.01:
-        bar, alarms = (low + high) / 2, 0
-        for found, exemplars in empty:
-            found = replace(found, log_odds=found.log_odds - doubts(found, found.log_odds, bar))
-            alarms += (suppressed(found, exemplars, rivalry=True).log_odds >= 0).any()
+        bar = (low + high) / 2
+        alarms = sum((in_context(*shot, bar).log_odds >= 0).any() for shot in empty)
         low, high = (bar, high) if alarms > _FALSE_PHOTOS * len(empty) else (low, bar)
     monotone_network.write(scorer.weights._replace(bar=high), path)
+
+
+def _decided(found: Hypotheses, exemplars: Exemplars, scorer: FittedScorer) -> Hypotheses:
+    return suppressed(replace(found, log_odds=scorer.log_odds(found)), exemplars, rivalry=True)
 
 
 def _fit(tables: list[tuple[np.ndarray, ...]], path: Path, steps: int) -> None:
@@ -129,7 +131,7 @@ def _labels(
     right = np.float32(overlap >= 0.7)
     importance = _DUPLICATE * ((overlap >= 0.7) | (overlap < 0.4)) * ~_ignored(found, shot)
     if scorer:
-        found = replace(found, log_odds=scorer.own_log_odds(found)).with_evidence(
+        found = replace(found, log_odds=scorer.log_odds(found)).with_evidence(
             row=np.arange(len(found))
         )
         kept = suppressed(found, exemplars, rivalry=True)

@@ -63,7 +63,7 @@ def peak_rates() -> np.ndarray:
 def work(model: Model, rgb: np.ndarray) -> dict[str, tuple[float, float]]:
     """Per stage, a rough count of its multiply-adds, and the bytes that it must move."""
     job = Job.planned(model, rgb)[0]
-    window, (shard,), found = Window(rgb, job.tiles[0]), model.poses.shards, job.measured()
+    window, (shard,), found = Window(rgb, job.tiles[0]), model.poses.shards, job.searched()[0]
     pyramid, cells, head = window.pyramid, model.regions.cells, model.regions.boxes
     pixels = pyramid.grey[0].size
     patches = frame_patches(pyramid, colour=True).descriptors

@@ -13,6 +13,7 @@ from sightword.measure import Search
 from sightword.model import Calibration, Model
 from sightword.plan.windows import Tile, Window
 from sightword.presets import PRESETS
+from sightword.propose.pose.voter import PoseVoter
 from sightword.teaching.lessons import Lessons
 from sightword.teaching.views import View
 
@@ -75,17 +76,16 @@ def view_of(rgba, number=0):
 
 
 def model_of(*views):
-    """A model that has these lessons, and no proposers."""
+    """A model that has these lessons, and whose voters have learned nothing."""
     preset, count = PRESETS["default"], max(view.number for view in views) + 1
     lessons = Lessons.joined([Lessons.of([view], view.rgb, view.box) for view in views])
-    model = Model.empty(preset, preset.settings).with_lessons(lessons, views)
+    model = Model.empty(preset, preset.settings, pose=PoseVoter((), True))
+    model = model.with_lessons(lessons, views)
     return replace(model, names=tuple("abcdef"[:count]), calibration=Calibration.blank(count))
 
 
 def search_of(model, image):
-    return Search(
-        model, Window(image, Tile(1.0, (0, 0, *image.shape[1::-1]))), Packed.of(image), True
-    )
+    return Search(model, Window(image, Tile(1.0, (0, 0, *image.shape[1::-1]))), Packed.of(image))
 
 
 def posed(model, views, poses, **evidence):

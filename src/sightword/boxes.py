@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 
 
 def centres(boxes: np.ndarray) -> np.ndarray:
@@ -50,7 +50,7 @@ def nms(boxes: np.ndarray, scores: np.ndarray, objects: np.ndarray, limit: float
     return order[_unsuppressed(boxes[order].astype(np.float32), objects[order].astype(int), limit)]
 
 
-@kernel
+@borrowing
 def pair_iou(a: np.ndarray, b: np.ndarray) -> float:
     """Intersection over union of two boxes, for use inside kernels."""
     width = max(min(a[2], b[2]) - max(a[0], b[0]), 0.0)
@@ -109,7 +109,7 @@ def _swept(swept: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return starts, others
 
 
-@kernel
+@borrowing
 def pair_shares(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
     """The share of each of two boxes that lies in the other, for use inside kernels."""
     width = max(min(a[2], b[2]) - max(a[0], b[0]), 0.0)

@@ -190,7 +190,7 @@ class Detector:
         model, floor = self.model, _score_floor(min_score)
         rgb, locator = read_image(image), Locator.of(model, camera, sizes)
         found, job = find(model, rgb, floor, self._checked(resolution))
-        result = refined(found, model, job.pixels, job.size)
+        result = refined(found, job.model, job.pixels, job.size)
         result = locator.located(result, job.rgb) if locator else result
         return with_masks(result, model, job.rgb) if masks else result
 

@@ -81,7 +81,8 @@ def voters_of(ballots: Ballots, objects: np.ndarray, xyxy: np.ndarray) -> np.nda
 def contributions(model: Model, found: Hypotheses) -> dict[str, np.ndarray]:
     """What each column of evidence, and the competition after scoring, adds to the log-odds."""
     scorer = SCORERS[model.preset.scorer]
-    return scorer.contributions(found) | {"competition": found.log_odds - scorer.log_odds(found)}
+    competition = found.log_odds - found.column("context") - scorer.log_odds(found)
+    return scorer.contributions(found) | {"competition": competition}
 
 
 def _voters_panel(

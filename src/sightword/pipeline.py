@@ -11,7 +11,7 @@ import numpy as np
 from sightword import boxes
 from sightword.compute.parallel import both, each
 from sightword.compute.stopwatch import stage
-from sightword.features.light import light_of
+from sightword.features.light import greyed, light_of
 from sightword.features.packed import Packed
 from sightword.hypotheses import THRESHOLD, Ballots, Hypotheses
 from sightword.measure import MEASURES, Search
@@ -28,8 +28,8 @@ _FEWEST_PIXELS = 8  # on a side of the working image
 class Job:
     """The search of one RGB image's ``tiles``, in one light."""
 
-    def __init__(self, model: Model, rgb: np.ndarray, tiles: list[Tile], *, colour: bool) -> None:
-        self.model, self.rgb, self.tiles, self.colour = model, rgb, tiles, colour
+    def __init__(self, model: Model, rgb: np.ndarray, tiles: list[Tile]) -> None:
+        self.model, self.rgb, self.tiles = model, rgb, tiles
         self.size = rgb.shape[1], rgb.shape[0]
         self._pixels: Packed | None = None
         self._packing = threading.Lock()
@@ -39,10 +39,14 @@ class Job:
         """Packed once, by the first tile that has a thread to spare."""
         with self._packing, stage("pyramid"):
             if self._pixels is None:
-                self._pixels = Packed.of(
-                    self.rgb if self.model.preset.measures else self.rgb[:1, :1]
-                )
+                self._pixels = Packed.of(self._compared())
             return self._pixels
+
+    def _compared(self) -> np.ndarray:
+        """What the measures read."""
+        if not self.model.preset.measures:
+            return self.rgb[:1, :1]
+        return self.rgb if self.model.poses.colour else greyed(self.rgb)
 
     @classmethod
     def planned(cls, model: Model, rgb: np.ndarray, resolution: int | None = None) -> list[Job]:
@@ -50,10 +54,10 @@ class Job:
         the plan's choice."""
         size, longest = (rgb.shape[1], rgb.shape[0]), max(rgb.shape[:2])
         if not model.names:
-            return [cls(model, rgb, [], colour=True)]
+            return [cls(model, rgb, [])]
         if not model.preset.adaptive:
             zoom = min(1.0, (resolution or model.settings.resolution) / longest)
-            return [cls(model, rgb, [Tile(zoom, (0, 0, *size))], colour=True)]
+            return [cls(model, rgb, [Tile(zoom, (0, 0, *size))])]
         with stage("plan"):
             zoom = model.taught_sizes.zoom(longest, model.settings.resolution)
             zoom = usual_zoom(longest, resolution) if resolution else zoom
@@ -65,17 +69,20 @@ class Job:
             searched = [] if nothing else tiles(size, zoom, sparse=sparse)
             colour = model.poses.colour and not model.taught_light.colour_lost(light)
             lightings = model.taught_light.lightings(rgb, light)[: None if colour else 1]
-        return [cls(model, lit, searched, colour=colour) for lit in lightings]
+        return [cls(model if colour else model.in_grey, lit, searched) for lit in lightings]
 
-    def measured(self, min_score: float = 0.0) -> Hypotheses:
-        """Every hypothesis, with its evidence. Doubtful places are searched again, more closely."""
+    def searched(self, min_score: float = 0.0) -> tuple[Hypotheses, Hypotheses]:
+        """Every hypothesis with its evidence, and what is `decided` from them. Doubtful places are
+        searched again, more closely."""
         parts = each(lambda tile: self._measured(tile, min_score), self.tiles)
         found = measure_peers(Hypotheses.joined(parts))
-        if not found.column("seen_once").any():
-            return found
-        closer = closer_tiles(decided(self.model, found), self.size, self.tiles[0].zoom)
-        more = each(lambda tile: self._measured(tile, min_score), closer)
-        return measure_peers(Hypotheses.joined(parts + more)) if more else found
+        distinct = decided(self.model, found)
+        if distinct.column("seen_once").any():
+            closer = closer_tiles(distinct, self.size, self.tiles[0].zoom)
+            if more := each(lambda tile: self._measured(tile, min_score), closer):
+                found = measure_peers(Hypotheses.joined(parts + more))
+                distinct = decided(self.model, found)
+        return found, distinct
 
     def _measured(self, tile: Tile, min_score: float) -> Hypotheses:
         model, window = self.model, Window(self.rgb, tile)
@@ -85,7 +92,7 @@ class Job:
             lambda: self.pixels,
         )
         found = window.to_input(Hypotheses.joined(proposed))
-        search = Search(model, window, pixels, self.colour)
+        search = Search(model, window, pixels)
         for name in model.preset.measures:
             if not len(found):
                 return Hypotheses.none()
@@ -107,7 +114,7 @@ def find(
 ) -> tuple[Hypotheses, Job]:
     """Distinct hypotheses from this score up, best first, in the light that explains the most."""
     jobs = Job.planned(model, rgb, resolution)
-    results = [(decided(model, job.measured(min_score)), job) for job in jobs]
+    results = [(job.searched(min_score)[1], job) for job in jobs]
     found, job = max(results, key=lambda result: confidence(result[0]))
     return found[found.scores >= min_score], job
 
@@ -115,10 +122,13 @@ def find(
 def decided(model: Model, found: Hypotheses) -> Hypotheses:
     if not len(found):
         return found
+    scorer = SCORERS[model.preset.scorer]
     with stage("score"):
-        found = replace(found, log_odds=SCORERS[model.preset.scorer].log_odds(found))
+        found = replace(found, log_odds=scorer.log_odds(found))
     with stage("suppress"):
-        return suppressed(found, model.exemplars, rivalry=model.preset.rivalry)
+        found = suppressed(found, model.exemplars, rivalry=model.preset.rivalry)
+    with stage("score"):
+        return scorer.in_context(found, len(model.names))
 
 
 def confidence(found: Hypotheses) -> float:

@@ -29,10 +29,16 @@ def model(parts):
     return model_of(*(view_of(part, number) for number, part in enumerate(parts)))
 
 
+def points_at(image, edges, pose, step):
+    points = np.empty((3, len(edges)), np.float32)
+    point_agreements(Packed.of(image), edges, pose, step, points)
+    return points
+
+
 def agreement_at(model, view, image, pose):
     step = np.float32(step_of(pose, model.exemplars.pitches[view]))
     edges = model.exemplars.edges[view]
-    return agreement(point_agreements(Packed.of(image), edges, pose, step), edges)
+    return agreement(points_at(image, edges, pose, step), edges)
 
 
 @pytest.mark.parametrize("view", [0, 1])
@@ -58,7 +64,7 @@ def test_the_worst_outline_shows_a_gap_that_the_mean_hides(model, parts):
     hidden, results = image.copy(), []
     hidden[:120, :150] = 90
     for picture in (image, hidden):
-        points = point_agreements(Packed.of(picture), edges, truth, step)
+        points = points_at(picture, edges, truth, step)
         mean, (u, v), shown = agreement(points, edges)[1], edges[:, :2].T, edges[:, 7] > 0
         eighths = (np.arctan2(v, u) // (np.pi / 4) % 8).astype(int)[shown]
         twin = (np.bincount(eighths, points[1, shown], 8) + mean) / (

@@ -10,15 +10,12 @@ from sightword.measure.palette import _best_overlaps, _sampled
 from sightword.teaching.palettes import CENTRED, SIDE, Palettes, palettes_of
 
 
-def plain_palette(rgb, weights, colour):
+def plain_palette(rgb, weights):
     def soft(share, count):
         return (1 - np.abs(share.clip(0, 0.999)[:, None] * (count - 1) - np.arange(count))).clip(0)
 
-    weights, light = (
-        weights / weights.sum(),
-        (rgb.max(0) if colour else (0.3, 0.59, 0.11) @ rgb) + 20,
-    )
-    a, b = colour * np.array([[1, -0.5, -0.5], [0, 0.866, -0.866]]) @ rgb / light
+    weights, light = (weights / weights.sum(), rgb.max(0) + 20)
+    a, b = np.array([[1, -0.5, -0.5], [0, 0.866, -0.866]]) @ rgb / light
     gain, shade = 0.55 / np.sqrt(np.hypot(a, b) + 0.1), np.log(light)
     shades = soft((shade - 3.3 - 0.5 * (weights @ shade - 4.8)) / 2.3, 4)
     hues = soft(0.5 + gain * a, 5), soft(0.5 + gain * b, 5)
@@ -28,14 +25,11 @@ def plain_palette(rgb, weights, colour):
     return np.einsum("n,ni,nj,nk->ijk", weights, shades, *hues).ravel(), weights @ soft(contrast, 6)
 
 
-@pytest.mark.parametrize("colour", [True, False])
-def test_the_kernel_agrees_with_its_twin(colour, rng):
+def test_the_kernel_agrees_with_its_twin(rng):
     samples = rng.uniform(0, 255, (5, 3, 1)) + rng.normal(0, 25, (5, 3, SIDE**2))
     samples, weights = np.float32(samples.clip(0, 255)), np.float32(rng.random((5, SIDE**2)))
-    for rgb, own, *roots in zip(
-        samples, weights, *palettes_of(samples, weights, colour), strict=True
-    ):
-        for root, counts in zip(roots, plain_palette(rgb, own, colour), strict=True):
+    for rgb, own, *roots in zip(samples, weights, *palettes_of(samples, weights), strict=True):
+        for root, counts in zip(roots, plain_palette(rgb, own), strict=True):
             assert_allclose(root**2, counts, atol=0.03)
             assert root @ root == pytest.approx(1, abs=1e-4)
 
@@ -45,10 +39,10 @@ def test_a_turned_and_dimmer_copy_is_nearest_to_its_own_view():
     templates[0, ..., :3], templates[0, :20, :, :3] = (200, 40, 40), (240, 240, 240)
     templates[1, ..., :3], templates[1, :20, :, :3] = (40, 60, 200), (240, 240, 240)
     templates[2, ..., :3] = 220, 140, 140  # the first one's mean colour
-    taught = Palettes.of(np.arange(3), templates, colour=True)
+    taught = Palettes.of(np.arange(3), templates)
     image = cv2.resize(np.uint8(0.8 * np.rot90(templates[0, ..., :3])), (100, 70))
     samples = _sampled(Packed.of(image), np.float32([[0, 0, 100, 70]] * 3))
-    colours, contrasts = palettes_of(samples, CENTRED[None], True)
+    colours, contrasts = palettes_of(samples, CENTRED[None])
     overlaps = np.ascontiguousarray(taught.overlaps(colours))
     own, other, texture = _best_overlaps(np.arange(3), overlaps, contrasts, *taught[::2])
     assert own[0] > 0.93 and own[1:].max() < 0.7

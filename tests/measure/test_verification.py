@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from planting import model_of, packet, planted, pose_at, posed, view_of
 
+from sightword.features.light import greyed
 from sightword.features.packed import Packed
 from sightword.measure.verification import verified
 
@@ -22,7 +23,9 @@ def image():
 
 def measured(model, image, pose=TRUTH, colour=True):
     found = posed(model, [0], [pose])
-    found = verified(found, Packed.of(np.ascontiguousarray(image)), model.exemplars, colour=colour)
+    image, exemplars = np.ascontiguousarray(image), model.exemplars
+    image, exemplars = (image, exemplars) if colour else (greyed(image), exemplars.in_grey())
+    found = verified(found, Packed.of(image), exemplars)
     return {name: column[0] for name, column in found.evidence.items()}, found.explained[0]
 
 

@@ -120,8 +120,8 @@ def test_a_few_views_are_kept_at_a_place_and_weak_poses_only_while_there_is_room
         (here, 0, 0, 20, True),
         (here, 0, 0, 19, False),  # the same pose again
         (beside, 0, 0, 18, True),  # a long thing's neighbour
-        (here, 0, 1, 17, True),
-        (here, 0, 2, 16, False),  # a fourth at the place
+        (here, 0, 1, 17, False),  # a third at the place
+        (far, 0, 2, 16, True),
         (here, 1, 3, 5, True),
         (far, 0, 0, 4, False),  # weak, and one too many
         (far, 1, 3, 9, True),

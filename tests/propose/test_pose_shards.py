@@ -8,6 +8,7 @@ from sightword.demo.objects import generated_object
 from sightword.plan.windows import Tile, Window
 from sightword.progress import silent
 from sightword.propose.pose import training
+from sightword.propose.pose.patches import view_patches
 from sightword.propose.pose.voter import PoseVoter
 from sightword.teaching.exemplars import Exemplars
 from sightword.teaching.views import View
@@ -80,3 +81,10 @@ def test_a_newcomer_gets_the_votes_that_it_would_alone(crowded):
     alone = votes(*taught([3]))
     assert len(alone) > 10
     assert_array_equal(votes(*taught([0, 1, 2], [3])), alone)
+
+
+def test_in_grey_a_grey_copy_lies_nearer_to_its_own_patches():
+    (shard,), grey = taught([0, 1])[0].shards, view_patches(view_of(1), 0, colour=False)
+    (_, before), (rows, after) = (s.nearest(grey.descriptors, 1) for s in (shard, shard.in_grey()))
+    assert np.median(after) < 0.5 * np.median(before)
+    assert (shard.entries.views[rows] == 1).mean() > 0.95

@@ -29,11 +29,9 @@ def test_contributions_add_up_to_the_log_odds_but_for_a_constant(found):
 
 
 def test_evidence_counts_only_in_its_own_direction(found):
-    before, contributions = FITTED.own_log_odds(found), []
+    before, contributions = FITTED.log_odds(found), []
     for name, known in INPUTS.items():
-        change = (
-            FITTED.own_log_odds(found.with_evidence(**{name: found.column(name) + 0.3})) - before
-        )
+        change = FITTED.log_odds(found.with_evidence(**{name: found.column(name) + 0.3})) - before
         assert (known.direction * change > -1e-3).all(), name
         contributions.append(known.direction * change.mean())
     assert sum(contributions) > 1
@@ -42,10 +40,10 @@ def test_evidence_counts_only_in_its_own_direction(found):
 def test_strong_pose_votes_gain_more_than_the_network_gives_and_are_credited(found, monkeypatch):
     votes, once = (np.resize(row, len(found)) for row in ([1, 4, 10, 30, 30], [1, 1, 1, 1, 0]))
     voted = found.with_evidence(pose_votes=votes, seen_once=once)
-    log_odds, credit = FITTED.own_log_odds(voted), FITTED.contributions(voted)["pose_votes"]
+    log_odds, credit = FITTED.log_odds(voted), FITTED.contributions(voted)["pose_votes"]
     monkeypatch.setattr("sightword.score.fitted._STRONG_VOTES_GAIN", 0)
     gain = np.resize([0, 0, 2.2, 2.2, 0], len(found))
-    assert_allclose(log_odds - FITTED.own_log_odds(voted), gain, atol=1e-3)
+    assert_allclose(log_odds - FITTED.log_odds(voted), gain, atol=1e-3)
     assert_allclose(credit - FITTED.contributions(voted)["pose_votes"], gain, atol=1e-3)
 
 
@@ -56,7 +54,7 @@ def test_evidence_that_is_not_a_number_gives_a_score(found):
 
 def test_every_input_is_measured(trained, unseen):
     model = sightword.Detector.load(trained("default")).model
-    found = Job.planned(model, sightword.read_image(unseen[0].path))[0].measured()
+    found = Job.planned(model, sightword.read_image(unseen[0].path))[0].searched()[0]
     assert set(INPUTS) <= set(found.evidence)
 
 

@@ -1,28 +1,42 @@
 """Copying inside kernels."""
 
+from typing import Any
+
 import numpy as np
+from numba import types
+from numba.core import cgutils
 
-from sightword.compute.jit import kernel
-
-
-@kernel
-def copy_into(target: np.ndarray, source: np.ndarray) -> None:
-    """``target[: len(source)] = source`` of contiguous arrays, which is slow to compile."""
-    into, values = target.reshape(-1), source.reshape(-1)
-    for i in range(len(values)):
-        into[i] = values[i]
+from sightword.compute.jit import borrowing
+from sightword.compute.vectors import holds, intrinsic
 
 
-@kernel
-def padded(image: np.ndarray, before: int, out: np.ndarray) -> np.ndarray:
+@intrinsic
+def copy_into(typing: Any, target: Any, source: Any) -> Any:
+    """``target.flat[: source.size] = source.flat``, of contiguous arrays of one type. Unchecked."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        into, values = (
+            context.make_array(kind)(context, builder, array)
+            for kind, array in zip(signature.args, args, strict=True)
+        )
+        cgutils.raw_memmove(builder, into.data, values.data, values.nitems, values.itemsize)
+        return context.get_dummy_value()
+
+    alike = holds(target, source.dtype) and holds(source, target.dtype)
+    return (types.void(target, source), emit) if alike else None
+
+
+@borrowing
+def padded(image: np.ndarray, before: int, out: np.ndarray) -> None:
     """Fill ``out`` with an image that starts so far down and in, and whose edges repeat. Both have
     the shape (rows, columns, channels)."""
     height, width, channels = image.shape
     for y in range(len(out)):
         line, row = out[y].reshape(-1), image[min(max(y - before, 0), height - 1)].reshape(-1)
-        copy_into(line[before * channels :], row)
+        middle = line[before * channels :]
+        for at in range(len(row)):
+            middle[at] = row[at]
         for at in range(before * channels - 1, -1, -1):
             line[at] = line[at + channels]
         for at in range((before + width) * channels, len(line)):
             line[at] = line[at - channels]
-    return out

@@ -22,14 +22,24 @@ _OPTIONS: dict[str, Any] = {
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first call, without the GIL, and keep the machine code on disk."""
+    return _compiled(function, _nrt=True, **_OPTIONS)
+
+
+def borrowing(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A `kernel` that owns no array: it makes only `scratch`, and neither returns one nor calls a
+    kernel that does. That spares it an atomic reference count for each slice."""
+    return _compiled(function, _nrt=False, **_OPTIONS)
+
+
+def _compiled(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     compiled: Any
     try:
-        compiled = njit(cache=True, **_OPTIONS)(function)
+        compiled = njit(cache=True, **options)(function)
         load = compiled._cache.load_overload
         compiled._cache.load_overload = lambda kinds, context: load(kinds, _Running(context))
     except RuntimeError:  # neither the package nor the user's cache folder is writable
         _explain_slow_start()
-        compiled = njit(**_OPTIONS)(function)
+        compiled = njit(**options)(function)
     # Numba would compile it again for each constant that another kernel passes to it.
     template = compiled.get_call_template
     compiled.get_call_template = lambda args, kws: template([*map(types.unliteral, args)], kws)

@@ -53,7 +53,8 @@ def thread_count() -> int:
 
 
 def shares(length: int, shortest: int = 64) -> list[slice]:
-    """Split a range evenly between the caller and the threads that have nothing to do."""
+    """Split a range evenly between the caller and the threads that have nothing to do. A share of
+    under half a millisecond gains nothing, since its core's cache is cold."""
     team = getattr(_local, "team", None)
     threads = _threads + 1 - team.working - len(team.tasks) if team else thread_count()
     count = max(1, min(threads, length // shortest))

@@ -6,7 +6,7 @@ whole process. These kernels run on the calling thread, and give the same bits o
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 from sightword.compute.simd import (
     greater_bits,
     lane,
@@ -120,7 +120,7 @@ def _product(
     return out
 
 
-@kernel
+@borrowing
 def _strip(
     values: np.ndarray,
     starts: np.ndarray,
@@ -184,7 +184,7 @@ def _largest(
     return where, best
 
 
-@kernel
+@borrowing
 def _keep_largest(
     sums: np.ndarray, at: int, width: int, best: np.ndarray, where: np.ndarray, row: int
 ) -> None:
@@ -214,7 +214,7 @@ def _keep_largest(
             best[row, slot], where[row, slot] = value, found
 
 
-@kernel
+@borrowing
 def _count_bits(bits: int) -> int:
     count = 0
     while bits:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sightword.compute.jit import inlined, kernel
+from sightword.compute.jit import borrowing, inlined, kernel
 from sightword.compute.products import LOWEST
 from sightword.compute.simd import (
     greater_bits,
@@ -31,27 +31,33 @@ def no_leaders(count: int) -> np.ndarray:
     return leaders
 
 
-@kernel
+@borrowing
 def meet(leaders: np.ndarray, values: np.ndarray, first: int) -> None:
     """Show one row's leaders more values, whose places are numbered from ``first``."""
     a, b, c, d = _read(leaders, 0), _read(leaders, 1), _read(leaders, 2), _read(leaders, 3)
     for at in range(0, len(values), WIDTH):
-        a, rest = _ordered(a, (load(values, at), repeat(np.float32((first + at) // WIDTH))))
-        b, rest = _ordered(b, rest)
-        c, rest = _ordered(c, rest)
-        d, rest = _ordered(d, rest)
+        a, rest = ordered(a, (load(values, at), repeat(np.float32((first + at) // WIDTH))))
+        b, rest = ordered(b, rest)
+        c, rest = ordered(c, rest)
+        d, rest = ordered(d, rest)
     for rank, (value, column) in enumerate((a, b, c, d)):
         store(leaders, 2 * rank * WIDTH, value)
         store(leaders, (2 * rank + 1) * WIDTH, column)
 
 
-@kernel
+@borrowing
 def rank_leaders(leaders: np.ndarray, best: np.ndarray, where: np.ndarray) -> None:
     """Fill ``best`` with one row's largest values, and ``where`` with their places, or -1.
 
     A lane has kept only its own four largest, but a fifth is seldom wanted.
     """
     a, b, c, d = _read(leaders, 0), _read(leaders, 1), _read(leaders, 2), _read(leaders, 3)
+    rank_lanes(a, b, c, d, best, where)
+
+
+@borrowing
+def rank_lanes(a: tuple, b: tuple, c: tuple, d: tuple, best: np.ndarray, where: np.ndarray) -> None:
+    """The same from each lane's (value, column) of the first rank to the fourth."""
     none = repeat(LOWEST), repeat(np.float32(0))
     for rank in range(len(best)):
         best[rank] = top = highest(a[0])
@@ -63,7 +69,7 @@ def rank_leaders(leaders: np.ndarray, best: np.ndarray, where: np.ndarray) -> No
         c, d = _chosen(gaps, zero, c, d), _chosen(gaps, zero, d, none)
 
 
-@kernel
+@borrowing
 def largest_at(values: np.ndarray) -> int:
     """``values.argmax()``. Numba's own reductions import SciPy wherever they are loaded."""
     flat, at = values.reshape(-1), 0
@@ -78,7 +84,7 @@ def _read(leaders: np.ndarray, rank: int) -> tuple:
 
 
 @inlined
-def _ordered(old: tuple, new: tuple) -> tuple[tuple, tuple]:
+def ordered(old: tuple, new: tuple) -> tuple[tuple, tuple]:
     """In each lane, the greater of two (value, column), then the lesser."""
     return _chosen(new[0], old[0], new, old), _chosen(new[0], old[0], old, new)
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sightword.compute.instructions import has
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing
 from sightword.compute.products import LOWEST
 from sightword.compute.short_simd import (
     add_pair_products,
@@ -90,7 +90,7 @@ def aligned(array: np.ndarray) -> np.ndarray:
     return copy.reshape(array.shape)
 
 
-@kernel
+@borrowing
 def map_rows(
     linear: ShortLinear, x: np.ndarray, strides: tuple[int, int], count: int, out: np.ndarray
 ) -> None:
@@ -123,7 +123,7 @@ def map_rows(
                     _write(t, linear.gains, linear.bias, linear.floor, other * WIDTH, starts, out)
 
 
-@kernel
+@borrowing
 def _added(column: tuple, weights: Any, sums: tuple) -> tuple:
     return (
         add_pair_products(column[0], weights, sums[0]),
@@ -135,7 +135,7 @@ def _added(column: tuple, weights: Any, sums: tuple) -> tuple:
     )
 
 
-@kernel
+@borrowing
 def _write(
     sums: tuple,
     gains: np.ndarray,

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing
 
 
-@kernel
+@borrowing
 def solve_in_place(system: np.ndarray) -> None:
     """Solve positive definite equations, shape (n, n + 1). The last column becomes the solution."""
     n = len(system)

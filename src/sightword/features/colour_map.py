@@ -3,7 +3,8 @@
 import numpy as np
 
 from sightword.compute.copying import padded
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
+from sightword.compute.scratch import scratch
 from sightword.features import pooling
 from sightword.features.pooling import pool_row, store_roots
 from sightword.features.pyramid import Pyramid, ring
@@ -30,7 +31,8 @@ class ColourMap:
 @kernel
 def _colours(half: np.ndarray, axes: np.ndarray) -> np.ndarray:
     height, width = len(half) + 3 + len(half) % 2, half.shape[1] + 3 + half.shape[1] % 2
-    rgb = padded(half, 1, np.empty((height, width, 3), np.uint8))
+    rgb = np.empty((height, width, 3), np.uint8)
+    padded(half, 1, rgb)
     out = np.empty((height // 2 - 1, width // 2 - 1, _CHANNELS), np.int16)
     opponent, recent = (
         np.empty((2, 2, width), np.float32),
@@ -51,7 +53,7 @@ def _colours(half: np.ndarray, axes: np.ndarray) -> np.ndarray:
     return out
 
 
-@kernel
+@borrowing
 def _opponent(rgb: np.ndarray, reddish: np.ndarray, greenish: np.ndarray) -> None:
     for x in range(len(reddish)):
         red, green = np.float32(rgb[3 * x]), np.float32(rgb[3 * x + 1])
@@ -61,11 +63,11 @@ def _opponent(rgb: np.ndarray, reddish: np.ndarray, greenish: np.ndarray) -> Non
         greenish[x] = np.float32(0.866) * (green - blue) * gain
 
 
-@kernel
+@borrowing
 def _hues(here: np.ndarray, below: np.ndarray, axes: np.ndarray, out: np.ndarray) -> None:
     """A row's six hues, then how much its colour changes across and down."""
     a, b, across, down = here[0], here[1], out[_HUES], out[_HUES + 1]
-    strength = np.empty_like(across)
+    strength = scratch(len(across), np.float32)
     for x in range(len(strength)):
         strength[x] = np.sqrt(a[x] * a[x] + b[x] * b[x])
     for k in range(_HUES):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 
 _HARRIS_K = np.float32(0.04)
 _FAINTEST = 1e-3  # in (grey levels per pixel)^4: below the rounding of a JPEG
@@ -45,7 +45,7 @@ def corners_in(grey: np.ndarray, spacing: int, faintest: np.float32) -> np.ndarr
     return points[:count]
 
 
-@kernel
+@borrowing
 def _gradient_products(up: np.ndarray, mid: np.ndarray, down: np.ndarray, out: np.ndarray) -> None:
     """Of Sobel's gradients; entry x is for pixel x + 1."""
     xx, xy, yy = out[0], out[1], out[2]
@@ -59,7 +59,7 @@ def _gradient_products(up: np.ndarray, mid: np.ndarray, down: np.ndarray, out: n
         xx[x], xy[x], yy[x] = dx * dx, dx * dy, dy * dy
 
 
-@kernel
+@borrowing
 def _harris(products: np.ndarray, sums: np.ndarray, out: np.ndarray) -> None:
     """The response over a 3x3 window, for the middle one of three rows."""
     for k in range(3):
@@ -74,7 +74,7 @@ def _harris(products: np.ndarray, sums: np.ndarray, out: np.ndarray) -> None:
         out[x + 2] = a * c - b * b - _HARRIS_K * (a + c) * (a + c)
 
 
-@kernel
+@borrowing
 def _keep_peaks(
     responses: np.ndarray, y: int, tops: np.ndarray, best: np.ndarray, best_y: np.ndarray
 ) -> None:

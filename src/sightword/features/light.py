@@ -18,3 +18,8 @@ def light_of(rgb: np.ndarray) -> np.ndarray:
     red, green, blue = cv2.split(sample)
     chroma = max(cv2.absdiff(red, green).max(), cv2.absdiff(green, blue).max())
     return np.array([*white.clip(1), chroma], np.float32)
+
+
+def greyed(rgb: np.ndarray) -> np.ndarray:
+    """Still with three channels."""
+    return cv2.cvtColor(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)

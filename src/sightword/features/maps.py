@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 from sightword.compute.parallel import each
+from sightword.compute.scratch import scratch
 from sightword.compute.short_products import MOST
 from sightword.compute.short_simd import (
     add_fraction,
@@ -174,7 +175,7 @@ def _read_boxes(
     return out
 
 
-@kernel
+@borrowing
 def _read_box(
     values: np.ndarray, place: np.ndarray, box: tuple[float, ...], grid: int, out: np.ndarray
 ) -> None:
@@ -187,7 +188,7 @@ def _read_box(
             near = _around(shape, x + u * width * _CONTEXT, y + v * height * _CONTEXT)
             for k in range(0, channels, WIDTH):
                 store_shorts(out, (down * grid + across) * channels + k, _between(values, near, k))
-    sums, squares = np.empty(channels + WIDTH, np.float32), np.empty(channels + WIDTH, np.float32)
+    sums, squares = scratch(channels + WIDTH, np.float32), scratch(channels + WIDTH, np.float32)
     for part, (first, stop) in enumerate(((0, _N_CORE), (_N_CORE, len(_INNER)))):
         sums[:], squares[:] = 0, 0
         for i in range(first, stop):
@@ -205,7 +206,7 @@ def _read_box(
             store(out, at + channels + k, root(maximum(variance, zero)))
 
 
-@kernel
+@borrowing
 def _around(shape: tuple[int, ...], x: float, y: float) -> tuple[int, int, int, Any]:
     """The place above and left of a point, the steps to the next two, and the four's weights."""
     start, rows, columns, channels = shape
@@ -222,7 +223,7 @@ def _around(shape: tuple[int, ...], x: float, y: float) -> tuple[int, int, int, 
     return start + (top * columns + left) * channels, right, down, weights
 
 
-@kernel
+@borrowing
 def _between(values: np.ndarray, near: tuple[int, int, int, Any], channel: int) -> Any:
     """Sixteen channels, interpolated."""
     at, right, down, (a, b, c, d) = near

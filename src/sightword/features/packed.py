@@ -8,9 +8,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing
+from sightword.compute.scratch import scratch
 from sightword.compute.short_simd import two_words
 from sightword.features.light import LUMA
+
+_BLOCK = 256  # points that are read at once
 
 
 class Packed(NamedTuple):
@@ -43,12 +46,12 @@ def top_level(image: Packed) -> np.ndarray:
     return image.values[: width * height].view(np.uint8).reshape(height, width, 4)
 
 
-@kernel
+@borrowing
 def grey_of(red: np.float32, green: np.float32, blue: np.float32) -> np.float32:
     return LUMA[0] * red + LUMA[1] * green + LUMA[2] * blue
 
 
-@kernel
+@borrowing
 def level_for(levels: np.ndarray, step: float) -> tuple[int, int, int, np.float32]:
     """The (start, width, height, zoom) of the level for samples that are ``step`` pixels apart."""
     level = 0
@@ -57,7 +60,7 @@ def level_for(levels: np.ndarray, step: float) -> tuple[int, int, int, np.float3
     return levels[level, 0], levels[level, 1], levels[level, 2], np.float32(1 / (1 << level))
 
 
-@kernel
+@borrowing
 def read_colours(
     values: np.ndarray,
     level: tuple[int, int, int, np.float32],
@@ -66,28 +69,45 @@ def read_colours(
     out: np.ndarray,
 ) -> None:
     """Interpolate RGB at points of the input, into the first three rows of ``out``. Past its edge
-    is the nearest pixel. Three loops, so that the first and last work on many points at once."""
+    is the nearest pixel."""
+    for first in range(0, len(xs), _BLOCK):
+        red, green, blue = out[0, first:], out[1, first:], out[2, first:]
+        _read_block(values, level, xs[first : first + _BLOCK], ys[first:], red, green, blue)
+
+
+@borrowing
+def _read_block(
+    values: np.ndarray,
+    level: tuple[int, int, int, np.float32],
+    xs: np.ndarray,
+    ys: np.ndarray,
+    red: np.ndarray,
+    green: np.ndarray,
+    blue: np.ndarray,
+) -> None:
+    """Three loops, so that the first and last work on many points at once."""
     start, width, height, zoom = level
     zero, half, count = np.float32(0), np.float32(0.5), len(xs)
     last_x, last_y = np.float32(width - 1), np.float32(height - 1)
-    places, near = np.empty(count, np.uint32), np.empty((2, count), np.uint64)
+    places, near = scratch(_BLOCK, np.uint32), scratch((2, _BLOCK), np.uint64)
+    us, vs = scratch(_BLOCK, np.float32), scratch(_BLOCK, np.float32)
     for i in range(count):
         x, y = xs[i] * zoom - half, ys[i] * zoom - half
         x, y = x if x > zero else zero, y if y > zero else zero  # NaN too becomes 0
         x, y = x if x < last_x else last_x, y if y < last_y else last_y
         left, top = np.int32(x), np.int32(y)
-        out[0, i], out[1, i] = x - np.float32(left), y - np.float32(top)
+        us[i], vs[i] = x - np.float32(left), y - np.float32(top)
         places[i] = np.int32(start) + top * np.int32(width) + left
     for i in range(count):
         near[0, i], near[1, i] = two_words(values, places[i]), two_words(values, places[i] + width)
     for i in range(count):
-        u, v, upper, lower = out[0, i], out[1, i], near[0, i], near[1, i]
-        out[0, i] = _between(upper, lower, 0, u, v)
-        out[1, i] = _between(upper, lower, 8, u, v)
-        out[2, i] = _between(upper, lower, 16, u, v)
+        u, v, upper, lower = us[i], vs[i], near[0, i], near[1, i]
+        red[i] = _between(upper, lower, 0, u, v)
+        green[i] = _between(upper, lower, 8, u, v)
+        blue[i] = _between(upper, lower, 16, u, v)
 
 
-@kernel
+@borrowing
 def _between(
     upper: np.uint64, lower: np.uint64, shift: int, u: np.float32, v: np.float32
 ) -> np.float32:
@@ -97,6 +117,6 @@ def _between(
     return above + v * (below - above)
 
 
-@kernel
+@borrowing
 def _byte(pixels: np.uint64, shift: int) -> np.float32:
     return np.float32(np.uint8(pixels >> np.uint64(shift)))

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing
+from sightword.compute.scratch import scratch
 from sightword.features.pyramid import square
 
 SURROUNDINGS = square(8), square(8), square(8)[1::2]
@@ -12,14 +13,14 @@ STEP, CEILING = 1 / 4096, 10_000
 """The unit of these maps, and a bound on their values in it."""
 
 
-@kernel
+@borrowing
 def pool_row(recent: np.ndarray, y: int, out: np.ndarray) -> None:
     """Row y of planes that are halved with the weights 1, 3, 3, 1 each way.
 
     The fine planes have a margin of one place, and their row r is at ``recent[r % 4]``, of shape
     (channels, fine columns). ``out`` has the shape (channels, columns).
     """
-    line, first = np.empty(recent.shape[2], np.float32), 2 * y % 4
+    line, first = scratch(recent.shape[2], np.float32), 2 * y % 4
     for k in range(len(out)):
         a, b = recent[first, k], recent[first + 1, k]
         c, d = recent[2 - first, k], recent[3 - first, k]
@@ -30,10 +31,10 @@ def pool_row(recent: np.ndarray, y: int, out: np.ndarray) -> None:
             out[k, x] = line[2 * x] + line[2 * x + 3] + np.float32(3) * inner
 
 
-@kernel
+@borrowing
 def store_roots(planes: np.ndarray, out: np.ndarray) -> None:
     """Write the square roots of (channels, columns) in `STEP`s, as (columns, channels)."""
-    line = np.empty(planes.shape[1], np.int16)
+    line = scratch(planes.shape[1], np.int16)
     for k in range(len(planes)):
         for x in range(len(line)):
             line[x] = np.int32(np.sqrt(planes[k, x]) * np.float32(1 / STEP) + np.float32(0.5))

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from sightword.compute.copying import padded
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 from sightword.compute.short_products import whole_lanes
 from sightword.compute.short_simd import (
     add_pair_products,
@@ -83,7 +83,7 @@ def _shapes(
     return out
 
 
-@kernel
+@borrowing
 def _energies(pixels: np.ndarray, filters: np.ndarray, out: np.ndarray) -> None:
     """Filter the first six rows at every second column. The last channel is brightness squared."""
     width, unit, zero = out.shape[1], repeat(np.float32(1 / _GAIN)), repeat(np.float32(0))

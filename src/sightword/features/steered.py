@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from sightword.compute.copying import padded
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 from sightword.compute.short_products import ShortLinear, map_rows
 from sightword.compute.short_simd import two_bytes
 from sightword.compute.simd import load, multiply_add, repeat, total
@@ -22,12 +22,12 @@ _DIRECTIONS = 4
 _PLACES = np.vstack([[0, 0], ring(4.4, 8)])
 _N_JETS = _DIRECTIONS * (len(_PLACES) + 1)
 _SPOTS = np.vstack([[0, 0], ring(2.6, 6), ring(5.6, 11)])
-_N_COLOURS = 6
+N_COLOURS = 6
 _SPOT_WEIGHT, _COLOUR_WEIGHT, _COLOUR_REACH = np.array([0.45, 0.18, 0.45 * RADIUS], np.float32)
 _NO_COLOURS = np.zeros((0, 0, 3), np.uint8)
 _FAINTEST = np.float32(1)  # of corners
 _SHADES = 64  # of a sample, in each grey level
-DIMENSIONS = _N_JETS + len(_SPOTS) + _N_COLOURS
+DIMENSIONS = _N_JETS + len(_SPOTS) + N_COLOURS
 
 _GRID = np.indices((_SIDE, _SIDE))[::-1].reshape(2, -1).T - (_SIDE - 1) / 2
 _DISC = _GRID[np.hypot(*_GRID.T) <= _SIDE / 2].astype(np.float32)
@@ -160,7 +160,7 @@ def _turned_samples(
     return angles, samples
 
 
-@kernel
+@borrowing
 def _direction(grey: np.ndarray, corner: int, stride: int, centroid: np.ndarray) -> np.float32:
     """The angle of a window's brightness centroid. ``centroid`` is weights, and their moments."""
     pull_x = pull_y = repeat(np.float32(0))
@@ -194,7 +194,7 @@ def _normalised(responses: np.ndarray, spot_weight: np.float32) -> np.ndarray:
     return out
 
 
-@kernel
+@borrowing
 def _add_colours(
     rgb: np.ndarray,
     centres: np.ndarray,
@@ -215,6 +215,6 @@ def _add_colours(
                 x, y = min(max(x, 0), width - 1), min(max(y, 0), height - 1)
                 red, green, blue = red + rgb[y, x, 0], green + rgb[y, x, 1], blue + rgb[y, x, 2]
             gain = weight / (max(red, green, blue) + 90)
-            column = DIMENSIONS - _N_COLOURS + 2 * side
+            column = DIMENSIONS - N_COLOURS + 2 * side
             out[i, column] = (red - 0.5 * (green + blue)) * gain
             out[i, column + 1] = 0.866 * (green - blue) * gain

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 from sightword.compute.parallel import each, thread_count
 from sightword.compute.products import LOWEST
 from sightword.compute.simd import (
@@ -172,7 +172,7 @@ def _search(
     return where
 
 
-@kernel
+@borrowing
 def _measure(
     band: np.ndarray, index: int, patches: np.ndarray, where: np.ndarray, out: np.ndarray
 ) -> None:

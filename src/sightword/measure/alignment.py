@@ -3,7 +3,8 @@
 import numpy as np
 
 from sightword.compute.copying import copy_into
-from sightword.compute.jit import inlined, kernel
+from sightword.compute.jit import borrowing, kernel
+from sightword.compute.scratch import scratch
 from sightword.features.packed import Packed
 from sightword.measure.edge_fit import (
     AFFINE,
@@ -100,7 +101,7 @@ def align(
             evidence[k, row] = found[k]
 
 
-@kernel
+@borrowing
 def _as_taught(pose: np.ndarray, side: float) -> bool:
     """A fit stretches to catch the wrong ribs or threads. Many cameras are fixed, so a pose that
     has nearly the taught size is given just that, and no stretch."""
@@ -113,7 +114,7 @@ def _as_taught(pose: np.ndarray, side: float) -> bool:
     return nearly
 
 
-@inlined
+@borrowing
 def _mend(
     image: Packed,
     hull: np.ndarray,
@@ -130,7 +131,8 @@ def _mend(
         if np.hypot(x, y) > np.hypot(du, dv):
             u, v, du, dv = hull[k, 0] - x / 2, hull[k, 1] - y / 2, x, y
     coarser = min(max(np.hypot(du, dv) / pitch / 90, 1), 2)  # to reach from one nudge to the next
-    trial = pose.copy()
+    trial = scratch((3, 3), np.float32)
+    copy_into(trial, pose)
     best = first = _merit(image, edges, pitch, pose) + 0.015
     for nudge in range(len(_NUDGES) if np.hypot(du, dv) > _LONG * width else 1):
         size, shift = _NUDGES[nudge, 0], _NUDGES[nudge, 1]
@@ -148,7 +150,7 @@ def _mend(
     return best > first
 
 
-@inlined
+@borrowing
 def _roughly(image: Packed, edges: np.ndarray, pitch: float, pose: np.ndarray) -> float:
     """Returns the merit."""
     for coarser in (2.0, 1.4):
@@ -156,21 +158,23 @@ def _roughly(image: Packed, edges: np.ndarray, pitch: float, pose: np.ndarray) -
     return _merit(image, edges, pitch, pose)
 
 
-@inlined
+@borrowing
 def _merit(image: Packed, edges: np.ndarray, pitch: float, pose: np.ndarray) -> float:
-    points = point_agreements(image, edges[:64], pose, step_of(pose, pitch))
-    overall, _, colours = agreement(points, edges[:64])
+    edges, points = edges[:64], scratch((3, 64), np.float32)
+    point_agreements(image, edges, pose, step_of(pose, pitch), points)
+    overall, _, colours = agreement(points, edges)
     return overall + _COLOURS * (colours - overall)
 
 
-@inlined
+@borrowing
 def _finish(
     image: Packed, edges: np.ndarray, pitch: float, pose: np.ndarray, out: np.ndarray
 ) -> None:
     step = step_of(pose, pitch)
     fit_once(image, edges[:48], pose, step, 3, AFFINE)
     out[3] = fit_once(image, edges, pose, step, 1, AFFINE)
-    points = point_agreements(image, edges, pose, step)
+    points = scratch((3, len(edges)), np.float32)
+    point_agreements(image, edges, pose, step, points)
     out[0], out[1], out[2] = overall, outline, colours = agreement(points, edges)
     similar = np.hypot(pose[0, 0] + pose[1, 1], pose[1, 0] - pose[0, 1])
     out[4] = np.hypot(pose[0, 0] - pose[1, 1], pose[1, 0] + pose[0, 1]) / (similar + 1e-6)

@@ -30,7 +30,7 @@ def compared_details(found: Hypotheses, places: Places, search: Search) -> Detai
     posed = np.flatnonzero(own[0] >= 0)
     each(
         lambda part: _compare(search.pixels, posed[part], *own, *taught, *out),
-        shares(len(posed), 4),
+        shares(len(posed), 12),
     )
     return out
 

@@ -6,7 +6,8 @@ Here a pose is a float32 homography, shape (3, 3), from a view's units to the in
 import numpy as np
 
 from sightword.compute.copying import copy_into
-from sightword.compute.jit import inlined, kernel
+from sightword.compute.jit import borrowing, inlined
+from sightword.compute.scratch import scratch
 from sightword.compute.solve import solve_in_place
 from sightword.features.packed import Packed, level_for, read_colours
 from sightword.teaching.edges import BLUE, GREEN, NORMAL_X, NORMAL_Y, ON_OUTLINE, RED, U, V
@@ -25,7 +26,7 @@ RIGID = np.array([1e-3, 1e-3, 1e-4, 1e-4, _HELD, _HELD, _HELD, _HELD, 0.01])
 PERSPECTIVE = np.array([1e-3, 1e-3, 1e-4, 1e-4, 3e-4, 3e-4, 1e-4, 1e-4, 0.01])
 
 
-@kernel
+@borrowing
 def jacobian(pose: np.ndarray, u: np.float32, v: np.float32) -> tuple[np.float32, ...]:
     """Where a point of the view lands, (x, y), and the 2x2 linear map around it."""
     unit = np.float32(1) / (pose[2, 0] * u + pose[2, 1] * v + pose[2, 2])
@@ -35,24 +36,22 @@ def jacobian(pose: np.ndarray, u: np.float32, v: np.float32) -> tuple[np.float32
     return x, y, a, b, (pose[1, 0] - y * pose[2, 0]) * unit, (pose[1, 1] - y * pose[2, 1]) * unit
 
 
-@kernel
+@borrowing
 def step_of(pose: np.ndarray, pitch: float) -> np.float32:
     """The size in the image of the pixels in which a view's edges were found."""
     _, _, a, b, c, d = jacobian(pose, np.float32(0), np.float32(0))
     return np.float32(max(pitch * np.sqrt(abs(a * d - b * c)), _FINEST))
 
 
-@kernel
-def _placed(edges: np.ndarray, pose: np.ndarray) -> np.ndarray:
-    """The edge points' x and y in the image, and their unit normals there: shape (4, n)."""
-    out = np.empty((4, len(edges)), np.float32)
+@borrowing
+def _place(edges: np.ndarray, pose: np.ndarray, out: np.ndarray) -> None:
+    """Write the edge points' x and y in the image, and their unit normals there: shape (4, n)."""
     for i in range(len(edges)):
         out[0, i], out[1, i], a, b, c, d = jacobian(pose, edges[i, U], edges[i, V])
         nx = d * edges[i, NORMAL_X] - c * edges[i, NORMAL_Y]
         ny = a * edges[i, NORMAL_Y] - b * edges[i, NORMAL_X]
         unit = np.float32(1) / np.sqrt(nx * nx + ny * ny + np.float32(1e-12))
         out[2, i], out[3, i] = nx * unit, ny * unit
-    return out
 
 
 @inlined
@@ -64,14 +63,14 @@ def _nearest_edges(
     Print must change colour the way that it did. An outline may lie on any background.
     """
     count, level = len(edges), level_for(image.levels, step)
-    colours = np.empty((2 * reach + 4, 3, count), np.float32)
-    xs, ys = np.empty(count, np.float32), np.empty(count, np.float32)
+    colours = scratch((2 * reach + 4, 3, count), np.float32)
+    xs, ys = scratch(count, np.float32), scratch(count, np.float32)
     for k in range(len(colours)):
         along = np.float32(k - reach - 1.5) * step
         for i in range(count):
             xs[i], ys[i] = placed[0, i] + along * placed[2, i], placed[1, i] + along * placed[3, i]
         read_colours(image.values, level, xs, ys, colours[k])
-    own, profile = np.empty((5, count), np.float32), np.empty((len(colours) - 1, count), np.float32)
+    own, profile = scratch((5, count), np.float32), scratch((len(colours) - 1, count), np.float32)
     for i in range(count):
         red, green, blue = edges[i, RED], edges[i, GREEN], edges[i, BLUE]
         own[3, i] = np.sqrt(red * red + green * green + blue * blue) + _NOISE
@@ -86,7 +85,8 @@ def _nearest_edges(
             b = after[2, i] - before[2, i]
             size = own[4, i] * np.sqrt(r * r + g * g + b * b)
             profile[k, i] = size + r * own[0, i] + g * own[1, i] + b * own[2, i]
-    distances, weights = np.zeros(count, np.float32), np.zeros(count, np.float32)
+    distances, weights = scratch(count, np.float32), scratch(count, np.float32)
+    distances[:], weights[:] = 0, 0
     right, bottom = np.float32(image.levels[0, 1] - 1), np.float32(image.levels[0, 2] - 1)
     half, one, falloff = np.float32(0.5), np.float32(1), np.float32(0.6 / (reach + 0.5) ** 2)
     for k in range(1, len(profile) - 1):
@@ -106,7 +106,7 @@ def _nearest_edges(
     return distances, weights
 
 
-@kernel
+@borrowing
 def fit_once(
     image: Packed,
     edges: np.ndarray,
@@ -119,11 +119,12 @@ def fit_once(
 
     Returns the share of points that then lie on an edge. A miss of a quarter step counts half.
     """
-    placed, count, n = _placed(edges, pose), len(edges), len(held)
+    placed, count, n = scratch((4, len(edges)), np.float32), len(edges), len(held)
+    _place(edges, pose, placed)
     distances, sureness = _nearest_edges(image, edges, placed, step, reach)
     x0, y0, xx, xy, yx, yy = jacobian(pose, np.float32(0), np.float32(0))
     unit = np.float32(1) / (np.sqrt(abs(xx * yy - xy * yx)) + np.float32(1e-6))
-    rows = np.empty((10, count), np.float32)  # how each unknown moves a point along its normal
+    rows = scratch((10, count), np.float32)  # how each unknown moves a point along its normal
     for i in range(count):
         x, y, nx, ny = (
             (placed[0, i] - x0) * unit,
@@ -135,7 +136,9 @@ def fit_once(
         rows[4, i], rows[5, i] = nx * x - ny * y, nx * y + ny * x
         rows[6, i], rows[7, i], rows[8, i] = -x * rows[2, i], -y * rows[2, i], edges[i, ON_OUTLINE]
     copy_into(rows[n], distances)
-    weights, system, misses = sureness.copy(), np.empty((n, n + 1)), np.empty_like(distances)
+    weights, misses = scratch(count, np.float32), scratch(count, np.float32)
+    system, change = scratch((n, n + 1), np.float64), scratch(9, np.float64)
+    copy_into(weights, sureness)
     one, sharpness = np.float32(1), np.float32(4) / (step * step)
     for _ in range(2 if count < _FEW else 3):
         for a in range(n):
@@ -158,9 +161,8 @@ def fit_once(
     for i in range(count):
         close += np.float32(sureness[i] > 0.3) / (one + 4 * sharpness * misses[i] * misses[i])
 
-    change = np.zeros(9)
-    for a in range(n):
-        change[a] = system[a, n]
+    for a in range(len(change)):
+        change[a] = system[a, n] if a < n else 0
     dx, dy, grow, turn, stretch, shear, lean_x, lean_y, _ = change
     for k in range(3):
         x, y = (pose[0, k] - x0 * pose[2, k]) * unit, (pose[1, k] - y0 * pose[2, k]) * unit
@@ -171,15 +173,16 @@ def fit_once(
     return float(close / count)
 
 
-@kernel
+@borrowing
 def point_agreements(
-    image: Packed, edges: np.ndarray, pose: np.ndarray, step: np.float32
-) -> np.ndarray:
-    """Shape (3, n): whether each point is in the image; how far the gradient there follows its
-    normal, where chance gives 0 and a copy nearly 1; and how far the colour changes rightly."""
-    placed, count, level = _placed(edges, pose), len(edges), level_for(image.levels, step)
-    xs, ys = np.empty(count, np.float32), np.empty(count, np.float32)
-    around, out = np.empty((4, 3, count), np.float32), np.empty((3, count), np.float32)
+    image: Packed, edges: np.ndarray, pose: np.ndarray, step: np.float32, out: np.ndarray
+) -> None:
+    """Write shape (3, n): whether each point is in the image; how far the gradient there follows
+    its normal, where chance gives 0 and a copy nearly 1; and how far the colour changes rightly."""
+    count, level = len(edges), level_for(image.levels, step)
+    xs, ys = scratch(count, np.float32), scratch(count, np.float32)
+    around, placed = scratch((4, 3, count), np.float32), scratch((4, count), np.float32)
+    _place(edges, pose, placed)
     for k, (across, along) in enumerate(((1, 0), (-1, 0), (0, 1), (0, -1))):
         a, b = np.float32(across) * step, np.float32(along) * step
         for i in range(count):
@@ -197,10 +200,9 @@ def point_agreements(
         x, y = placed[0, i], placed[1, i]
         out[0, i] = (x > 0) & (x < width) & (y > 0) & (y < height)
         out[1, i], out[2, i] = (normal - tangent) / energy, product / np.sqrt(energy * (own + 1))
-    return out
 
 
-@kernel
+@borrowing
 def agreement(points: np.ndarray, edges: np.ndarray) -> tuple[float, float, float]:
     """The mean of all `point_agreements`, of the outline's, and of the colours of the print's."""
     outline = inner = signed = known = n_outline = n_inner = n_known = 0.0
@@ -223,10 +225,11 @@ def agreement(points: np.ndarray, edges: np.ndarray) -> tuple[float, float, floa
     )
 
 
-@kernel
+@borrowing
 def worst_outline(points: np.ndarray, edges: np.ndarray, mean: float) -> float:
     """The agreement in the outline's two worst eighths. Each leans on the ``mean`` by one point."""
-    sums, counts = np.full(8, mean), np.ones(8)
+    sums, counts = scratch(8, np.float64), scratch(8, np.float64)
+    sums[:], counts[:] = mean, 1
     for i in range(len(edges)):
         u, v, shown = edges[i, U], edges[i, V], points[0, i] * edges[i, ON_OUTLINE]
         eighth = 4 * (u > 0) + 2 * (v > 0) + (abs(u) > abs(v))

@@ -14,7 +14,8 @@ from sightword.measure.alignment import COLUMNS, align
 from sightword.measure.search import Search
 from sightword.teaching.exemplars import Exemplars
 
-_WORTH_ALIGNING = -1.5  # a promise below which lie under 1% of the copies that would be found
+_WORTH_ALIGNING = 0  # a promise below which lie under 1% of the copies that would be found
+_VOTED, _OCCUPIED = 0.1, 1.5  # the votes for all objects that show a thing, and what that adds
 _HOPELESS = 12  # less promise than another row at its place has
 _CHEAPER = 4  # a rigid thing has few views to try, and its edges can overrule weak votes
 _SETTLED = 0.75
@@ -26,6 +27,7 @@ def measure_edges(found: Hypotheses, search: Search) -> Hypotheses:
     model = search.model
     evidence, posed = found.evidence, found.views >= 0
     promise = evidence["box_head"] + 10 * evidence["region_votes"] + 2 * found.column("pose_weight")
+    promise += _OCCUPIED * np.minimum(evidence["any_votes"] / _VOTED, 1)
     promise += _CHEAPER * model.rigid[found.objects]
     kept = ~posed | (promise > _WORTH_ALIGNING)
     found, posed, promise = found[kept], posed[kept], promise[kept]

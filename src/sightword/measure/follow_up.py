@@ -9,7 +9,7 @@ import numpy as np
 from sightword import boxes
 from sightword.boxes import neighbours, pair_iou
 from sightword.compute.copying import copy_into
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 from sightword.compute.selection import largest_at
 from sightword.features.packed import Packed
 from sightword.features.pyramid import ring
@@ -152,7 +152,7 @@ def _repeats(
     return repeated
 
 
-@kernel
+@borrowing
 def _shift_in_widths(hull: np.ndarray, pose: np.ndarray, dx: float, dy: float) -> float:
     """How far a shift moves a posed view off itself: from 1 on, the two do not overlap."""
     area = pose[0, 0] * pose[1, 1] - pose[0, 1] * pose[1, 0]

@@ -12,10 +12,8 @@ from sightword.teaching.palettes import CENTRED, SIDE, US, VS, palettes_of
 def measure_palette(found: Hypotheses, search: Search) -> Hypotheses:
     """Adds the nearness of its ``palette`` and its ``texture`` to a view of its object, and how far
     it is ``palette_behind`` the nearest view of another."""
-    taught = search.model.palettes if search.colour else search.model.grey_palettes
-    colours, contrasts = palettes_of(
-        _sampled(search.pixels, found.boxes), CENTRED[None], search.colour
-    )
+    taught = search.model.palettes
+    colours, contrasts = palettes_of(_sampled(search.pixels, found.boxes), CENTRED[None])
     overlaps = np.ascontiguousarray(taught.overlaps(colours))
     best = _best_overlaps(found.objects, overlaps, contrasts, taught.objects, taught.contrasts)
     own, other, texture = -np.log(np.float32(1.01) - best)

@@ -30,7 +30,7 @@ def measure_rejections(found: Hypotheses, search: Search) -> Hypotheses:
     own, rejected = found[rows], np.zeros(len(found))
     posed = own[own.views >= 0]
     blank, choices = Hypotheses.of(posed.objects, posed.boxes), model.rejections[posed.objects]
-    moved = compared(blank, search.pixels, model.exemplars, choices, colour=search.colour)
+    moved = compared(blank, search.pixels, model.exemplars, choices)
     marks = Hypotheses.joined([moved, _where_marked(marked, own, search)])
     if not len(marks):
         return found
@@ -51,16 +51,16 @@ def _where_marked(marked: np.ndarray, found: Hypotheses, search: Search) -> Hypo
     marks = replace(Hypotheses.of(lessons.objects[marked], places), views=marked)
     marks.poses[:, 0, 0] = marks.poses[:, 1, 1] = boxes.sides(places)
     marks.poses[:, :, 2] = boxes.centres(places)
-    return verified(marks, search.pixels, search.model.exemplars, colour=search.colour)
+    return verified(marks, search.pixels, search.model.exemplars)
 
 
 def compared(
-    found: Hypotheses, image: Packed, exemplars: Exemplars, choices: np.ndarray, *, colour: bool
+    found: Hypotheses, image: Packed, exemplars: Exemplars, choices: np.ndarray
 ) -> Hypotheses:
     """Each box, aligned with the best of its row of ``choices`` and verified."""
     found = replace(found, views=np.full(len(found), -1))
     found = aligned(found, image, exemplars, choices, np.arange(len(found)))
-    return verified(found, image, exemplars, colour=colour)
+    return verified(found, image, exemplars)
 
 
 def resemblance(found: Hypotheses) -> np.ndarray:

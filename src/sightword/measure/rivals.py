@@ -3,7 +3,7 @@
 import numpy as np
 
 from sightword.boxes import neighbours, pair_iou, pair_shares
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 from sightword.hypotheses import Hypotheses
 from sightword.measure.search import Search
 
@@ -80,7 +80,7 @@ def _compare(
     return best, around
 
 
-@kernel
+@borrowing
 def _part_of(own: float, other: float, others_outline: float) -> float:
     """From 0 to 1, given the share of each box that lies in the other."""
     inside, (low, high) = own > WHOLE and _NEAR < other < PART, _ALL_ROUND

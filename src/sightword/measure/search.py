@@ -17,13 +17,11 @@ class Search:
     Attributes
     ----------
     pixels : the whole input at its own size, however far the ``window`` is reduced.
-    colour : whether colours can be compared: the model uses them, and the camera kept them.
     """
 
     model: Model
     window: Window
     pixels: Packed
-    colour: bool
 
     def box_head(self, found: Hypotheses, rows: np.ndarray) -> Verdict:
         voter, xyxy = self.model.regions, self.window.boxes_from_input(found.boxes[rows])

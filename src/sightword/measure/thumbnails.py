@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 from sightword.compute.simd import load_halves, multiply_add, repeat, store
 from sightword.features.packed import Packed, level_for, read_colours
 from sightword.teaching.edges import NORMAL_X, NORMAL_Y, U, V
@@ -56,7 +56,7 @@ def thumbnail(
     return out.reshape(5, rows, columns)
 
 
-@kernel
+@borrowing
 def edge_scores(planes: np.ndarray, edges: np.ndarray, placing: tuple, out: np.ndarray) -> None:
     """How well edge points agree with the thumbnail's directions, at each shift to the right and
     down. ``placing`` is a similarity's (cos, sin, x, y), and ``out`` has shape (SHIFTS, SHIFTS)."""
@@ -81,7 +81,7 @@ def edge_scores(planes: np.ndarray, edges: np.ndarray, placing: tuple, out: np.n
     store(out, 6 * SHIFTS, d)
 
 
-@kernel
+@borrowing
 def colour_score(planes: np.ndarray, spots: np.ndarray, placing: tuple) -> np.float32:
     """From -1 to 1: how well a view's spots have the thumbnail's colours, but for exposure."""
     _, rows, columns = planes.shape

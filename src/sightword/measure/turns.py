@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
+from sightword.compute.scratch import scratch
 from sightword.compute.selection import largest_at
 from sightword.compute.simd import (
     greater_bits,
@@ -97,7 +98,7 @@ def best_turns(
     return chosen, poses, best
 
 
-@kernel
+@borrowing
 def _best_shift(scores: np.ndarray) -> tuple[float, int, int]:
     top = repeat(_NO_SCORE)
     for first in range(0, SHIFTS**2, WIDTH):
@@ -114,11 +115,12 @@ def _best_shift(scores: np.ndarray) -> tuple[float, int, int]:
     return float(best), at // SHIFTS, at % SHIFTS
 
 
-@kernel
+@borrowing
 def _fit_boxes(hull: np.ndarray, width: float, height: float, out: np.ndarray) -> float:
     """How the hull fills the box at each turn: its scale, the (u, v) of the box's middle, and the
     misfit of their log aspects. Returns its own largest aspect."""
-    reach = np.full(_TURNS, np.float32(-1e9))  # how far the turned hull reaches along x
+    reach = scratch(_TURNS, np.float32)  # how far the turned hull reaches along x
+    reach[:] = -1e9
     for point in range(len(hull)):
         for turn in range(_TURNS):
             here = _COS[turn] * hull[point, 0] - _SIN[turn] * hull[point, 1]
@@ -135,7 +137,7 @@ def _fit_boxes(hull: np.ndarray, width: float, height: float, out: np.ndarray) -
     return aspect
 
 
-@kernel
+@borrowing
 def _least_misfit(fits: np.ndarray, stride: int) -> int:
     best = 0
     for turn in range(0, len(fits), stride):

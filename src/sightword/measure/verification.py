@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from sightword import boxes
-from sightword.compute.copying import copy_into
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing
 from sightword.compute.parallel import each, shares
+from sightword.compute.scratch import scratch
 from sightword.compute.simd import (
     add,
     load,
@@ -51,24 +51,23 @@ _HIDDEN = 0.15  # how far a block that looks wrong still counts as explained
 def measure_verification(found: Hypotheses, search: Search) -> Hypotheses:
     """Adds the columns of `_UNMEASURED`, its object's traits, ``colour_lost``, and how much
     ``busier`` its inside is than any of its object's views."""
-    found = verified(found, search.pixels, search.model.exemplars, colour=search.colour)
-    lost = np.full(len(found), not search.colour)
+    found = verified(found, search.pixels, search.model.exemplars)
+    lost = np.full(len(found), not search.model.poses.colour)
     return found.with_evidence(
         **search.model.traits[found.objects].columns(),
-        objects_taught=np.full(len(found), len(search.model.names)),
         colour_lost=lost,
         busier=(found.column("grain") - search.model.grains[found.objects]) * (found.views >= 0),
     )
 
 
-def verified(found: Hypotheses, image: Packed, exemplars: Exemplars, *, colour: bool) -> Hypotheses:
+def verified(found: Hypotheses, image: Packed, exemplars: Exemplars) -> Hypotheses:
     """Also sets which blocks each hypothesis has ``explained``."""
     evidence = np.tile(np.array(list(_UNMEASURED.values()), np.float32), (len(found), 1))
     rows, explained = np.flatnonzero(found.views >= 0), found.explained.copy()
     steps = found.poses.copy()
     steps[rows, :, :2] *= exemplars.sizes[found.views[rows], None] / SIDE
-    tables = steps, found.views, exemplars.templates, colour, evidence, explained
-    each(lambda part: _verify(image, rows[part], *tables), shares(len(rows), 16))
+    tables = steps, found.views, exemplars.templates, evidence, explained
+    each(lambda part: _verify(image, rows[part], *tables), shares(len(rows), 48))
     columns = dict(zip(_UNMEASURED, evidence.T, strict=True))
     return replace(found, explained=explained).with_evidence(**columns)
 
@@ -82,29 +81,24 @@ def as_seen(image: Packed, box: np.ndarray) -> np.ndarray:
     return rgb[_SLACK:-_SLACK, _SLACK:-_SLACK].round().astype(np.uint8)
 
 
-@kernel
+@borrowing
 def _verify(
     image: Packed,
     rows: np.ndarray,
     steps: np.ndarray,
     views: np.ndarray,
     templates: np.ndarray,
-    colour: bool,
     evidence: np.ndarray,
     explained: np.ndarray,
 ) -> None:
-    seen, inside = np.empty((4, _PADDED**2), np.float32), np.empty(_PADDED**2, np.bool_)
-    taught, block = np.empty((5, SIDE**2), np.float32), np.empty((2, _BLOCK**2), np.float32)
-    means = np.empty((_N_BLOCKS, 2, 3), np.float32)  # of the template and of the image
-    moments = np.empty((_N_BLOCKS, 4), np.float32)  # area; sums of taught^2, product and seen^2
-    trust = np.empty(_N_BLOCKS, np.float32)
+    seen, inside = scratch((4, _PADDED**2), np.float32), scratch(_PADDED**2, np.bool_)
+    taught, block = scratch((5, SIDE**2), np.float32), scratch((2, _BLOCK**2), np.float32)
+    means = scratch((_N_BLOCKS, 2, 3), np.float32)  # of the template and of the image
+    moments = scratch((_N_BLOCKS, 4), np.float32)  # area; sums of taught^2, product and seen^2
+    trust = scratch(_N_BLOCKS, np.float32)
     for row in rows:
         _warp_back(image, steps[row], seen, inside)
         _as_planes(templates[views[row]].reshape(-1), taught)
-        if not colour:
-            for k in range(3):
-                copy_into(seen[k], seen[_GREY])
-                copy_into(taught[k], taught[_GREY])
         out, agreements = evidence[row], explained[row].reshape(-1)
         every, shown, good, correlation = 1e-6, 1e-6, 0.0, 0.0
         means[:], moments[:], trust[:], agreements[:] = 0, 0, 0, 0
@@ -130,20 +124,22 @@ def _verify(
         _compare_whole(means, moments, agreements, out[5:])
 
 
-@kernel
+@borrowing
 def _warp_back(image: Packed, step: np.ndarray, seen: np.ndarray, inside: np.ndarray) -> None:
     """Red, green, blue and grey planes under a template."""
     (xx, xy, x0), (yx, yy, y0) = step[0], step[1]
     level = level_for(image.levels, np.sqrt(abs(xx * yy - xy * yx)))
     width, height = np.float32(image.levels[0, 1]), np.float32(image.levels[0, 2])
-    xs, ys = xx * _US + xy * _VS + x0, yx * _US + yy * _VS + y0
+    xs, ys = scratch(len(_US), np.float32), scratch(len(_US), np.float32)
+    for i in range(len(xs)):
+        xs[i], ys[i] = xx * _US[i] + xy * _VS[i] + x0, yx * _US[i] + yy * _VS[i] + y0
     read_colours(image.values, level, xs, ys, seen)
     for i in range(len(xs)):
         inside[i] = (xs[i] > 0) & (xs[i] < width) & (ys[i] > 0) & (ys[i] < height)
         seen[_GREY, i] = grey_of(seen[0, i], seen[1, i], seen[2, i])
 
 
-@kernel
+@borrowing
 def _as_planes(rgba: np.ndarray, out: np.ndarray) -> None:
     """Red, green, blue, grey and opacity."""
     for i in range(SIDE**2):
@@ -154,7 +150,7 @@ def _as_planes(rgba: np.ndarray, out: np.ndarray) -> None:
         out[_GREY, i], out[_OPACITY, i] = grey_of(red, green, blue), solid * solid * solid
 
 
-@kernel
+@borrowing
 def _cut_block(taught: np.ndarray, at: int, block: np.ndarray) -> tuple[np.float32, np.float32]:
     """Write a block's opacity, then its centred grey times that. Returns their area and energy."""
     areas = energies = repeat(np.float32(0))
@@ -172,7 +168,7 @@ def _cut_block(taught: np.ndarray, at: int, block: np.ndarray) -> tuple[np.float
     return area, total(energies)
 
 
-@kernel
+@borrowing
 def _covered(planes: np.ndarray, at: int, stride: int, block: np.ndarray) -> np.float32:
     """The sum of a block of values, weighted by the template's opacity."""
     sums = repeat(np.float32(0))
@@ -182,7 +178,7 @@ def _covered(planes: np.ndarray, at: int, stride: int, block: np.ndarray) -> np.
     return total(sums)
 
 
-@kernel
+@borrowing
 def _best_correlation(
     seen: np.ndarray, at: int, block: np.ndarray, area: np.float32, energy: np.float32
 ) -> float:
@@ -207,7 +203,7 @@ def _best_correlation(
     return max(float(best), 0.0)
 
 
-@kernel
+@borrowing
 def _block_moments(
     taught: np.ndarray,
     own: int,
@@ -238,7 +234,7 @@ def _block_moments(
     moments[2], moments[3] = total(products), total(squares)
 
 
-@kernel
+@borrowing
 def _compare_whole(
     means: np.ndarray, moments: np.ndarray, explained: np.ndarray, out: np.ndarray
 ) -> None:
@@ -251,7 +247,8 @@ def _compare_whole(
     if not area:
         explained[:] = _HIDDEN
         return
-    own, seen = np.zeros(3), np.zeros(3)
+    own, seen = scratch(3, np.float64), scratch(3, np.float64)
+    own[:], seen[:] = 0, 0
     for number in range(_N_BLOCKS):
         for k in range(3):
             own[k] += moments[number, 0] * means[number, 0, k] / area
@@ -278,12 +275,12 @@ def _compare_whole(
     out[3] = _hue_gap(own[0], own[1], own[2], seen[0], seen[1], seen[2])
 
 
-@kernel
+@borrowing
 def _dot(a: np.ndarray, b: np.ndarray) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@kernel
+@borrowing
 def _hue_gap(r0: float, g0: float, b0: float, r1: float, g1: float, b1: float) -> float:
     """The distance between two colours in the opponent plane, whatever their brightness."""
     own, other = 1 / (max(r0, g0, b0) + 20), 1 / (max(r1, g1, b1) + 20)
@@ -291,10 +288,10 @@ def _hue_gap(r0: float, g0: float, b0: float, r1: float, g1: float, b1: float) -
     return np.sqrt((red - 0.5 * (green + blue)) ** 2 + 0.75 * (green - blue) ** 2)
 
 
-@kernel
+@borrowing
 def _colour_gap(means: np.ndarray, trust: np.ndarray) -> float:
     """The mean difference in opponent colour, after allowing for a tint that light could give."""
-    gains = np.zeros(3)
+    gains = scratch(3, np.float64)
     for k in range(3):
         own = seen = 1.0
         for block in range(len(trust)):

@@ -162,18 +162,15 @@ class Model:
         return _padded(_by_object(rows, self.lessons.objects[rows], len(self.names)))
 
     @cached_property
-    def palettes(self) -> Palettes:
-        return self._palettes(colour=True)
+    def in_grey(self) -> Model:
+        """The model to search with where colours are lost, or were never wanted."""
+        grey = self.with_proposers(pose=self.poses.in_grey())
+        return replace(grey, exemplars=self.exemplars.in_grey())
 
     @cached_property
-    def grey_palettes(self) -> Palettes:
-        return self._palettes(colour=False)
-
-    def _palettes(self, *, colour: bool) -> Palettes:
+    def palettes(self) -> Palettes:
         rows = ~self.lessons.rejected
-        return Palettes.of(
-            self.lessons.objects[rows], self.exemplars.templates[rows], colour=colour
-        )
+        return Palettes.of(self.lessons.objects[rows], self.exemplars.templates[rows])
 
     @cached_property
     def grains(self) -> np.ndarray:

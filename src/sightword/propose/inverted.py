@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, inlined, kernel
 from sightword.compute.ordering import counted_order
 from sightword.compute.products import LOWEST
-from sightword.compute.selection import meet, no_leaders, rank_leaders
+from sightword.compute.scratch import scratch
+from sightword.compute.selection import meet, no_leaders, ordered, rank_lanes, rank_leaders
 from sightword.compute.short_products import aligned
 from sightword.compute.short_simd import (
     add_quad_products,
@@ -24,6 +25,7 @@ from sightword.propose.vocabulary import Vocabulary
 
 _ZERO = 64  # a query is rounded to seven bits, with this for zero
 _QUAD = 4
+_FEW_PROBES = 2
 
 
 class _Lists(NamedTuple):
@@ -71,8 +73,10 @@ class InvertedIndex:
     def search(self, queries: np.ndarray, k: int, probes: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows of each query's k nearest vectors (-1 for none) and their squared distances."""
         small, units, lengths = _rounded(np.ascontiguousarray(queries), 1 / self._step)
-        only = np.zeros((len(small), 1), np.int32)
-        words = _search(self._words, small, units, only, probes)[0]
+        if probes <= _FEW_PROBES:
+            words = _nearest_words(self._words, small, units, probes)
+        else:
+            words = _search(self._words, small, units, np.zeros((len(small), 1), "i4"), probes)[0]
         rows, nearness = _search(self._lists, small, units, words, k)
         distances = lengths[:, None] - 2 * np.maximum(nearness, -1e30)
         return rows, np.maximum(distances, 0) * self._step**2
@@ -116,17 +120,70 @@ def _filed(codes: np.ndarray, lists: np.ndarray, bounds: np.ndarray) -> tuple[np
     return panels, offsets, bias, rows
 
 
+@inlined
+def _nearness(
+    lists: _Lists, slot: int, queries: np.ndarray, units: np.ndarray, pair: tuple[int, int]
+) -> tuple:
+    """q . v - |v|^2 / 2 in two panels from this slot on: for one query, and then for the other."""
+    a = b = c = d = no_sums()
+    panels, depth = lists.panels, queries.shape[1]
+    for j in range(0, depth, _QUAD):
+        left = load_quads(panels, slot * depth + j * WIDTH)
+        right = load_quads(panels, (slot + WIDTH) * depth + j * WIDTH)
+        one = load_one_quad(queries, pair[0] * depth + j)
+        other = load_one_quad(queries, pair[1] * depth + j)
+        a, b = add_quad_products(one, left, a), add_quad_products(one, right, b)
+        c, d = add_quad_products(other, left, c), add_quad_products(other, right, d)
+    first, second = repeat(units[pair[0]]), repeat(units[pair[1]])
+    return (
+        _scaled(lists, slot, a, first),
+        _scaled(lists, slot + WIDTH, b, first),
+        _scaled(lists, slot, c, second),
+        _scaled(lists, slot + WIDTH, d, second),
+    )
+
+
+@inlined
+def _scaled(lists: _Lists, slot: int, sums: Any, unit: Any) -> Any:
+    products = subtract(as_floats(sums), load(lists.offsets, slot))
+    return multiply_add(products, unit, load(lists.bias, slot))
+
+
+@kernel
+def _nearest_words(words: _Lists, queries: np.ndarray, units: np.ndarray, k: int) -> np.ndarray:
+    found = np.empty((len(queries), k), np.int32)
+    _find_words(words, queries, units, found)
+    return found
+
+
+@borrowing
+def _find_words(words: _Lists, queries: np.ndarray, units: np.ndarray, found: np.ndarray) -> None:
+    """Each lane keeps only its best of the even panels, and of the odd. Among `_FEW_PROBES`, that
+    seldom loses a word."""
+    best, none = scratch(found.shape[1], np.float32), (repeat(LOWEST), repeat(np.float32(0)))
+    for row in range(0, len(queries), 2):
+        pair, a, b, c, d = (row, min(row + 1, len(queries) - 1)), none, none, none, none
+        for panel in range(0, len(words.panels), 2):
+            near = _nearness(words, panel * WIDTH, queries, units, pair)
+            even, odd = repeat(np.float32(panel)), repeat(np.float32(panel + 1))
+            a, b = ordered(a, (near[0], even))[0], ordered(b, (near[1], odd))[0]
+            c, d = ordered(c, (near[2], even))[0], ordered(d, (near[3], odd))[0]
+        (a, b), (c, d) = ordered(a, b), ordered(c, d)
+        rank_lanes(a, b, none, none, best, found[pair[0]])
+        rank_lanes(c, d, none, none, best, found[pair[1]])
+
+
 @kernel
 def _search(
     lists: _Lists, queries: np.ndarray, units: np.ndarray, probed: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each query's k best rows in its ``probed`` lists, and their q . v - |v|^2 / 2."""
-    bounds, panels, offsets, bias, rows = lists
+    bounds, rows = lists.bounds, lists.rows
     best, found = np.empty((len(queries), k), np.float32), np.empty((len(queries), k), np.int32)
     leaders, visits = no_leaders(len(queries)), np.empty(probed.size, np.int32)
     for i, number in enumerate(probed.reshape(-1)):
         visits[i] = number + 1
-    longest, depth = 0, queries.shape[1]
+    longest = 0
     for number in range(len(bounds) - 1):
         longest = max(longest, bounds[number + 1] - bounds[number])
     sums, order, done = np.empty((2, WIDTH * longest), np.float32), counted_order(visits), 0
@@ -136,29 +193,30 @@ def _search(
         count = 1 + (done + 1 < len(order) and visits[order[done + 1]] == number + 1)
         pair = order[done] // probed.shape[1], order[done + count - 1] // probed.shape[1]
         done += count
-        if number < 0:
-            continue
-        first, stop = bounds[number] * WIDTH, bounds[number + 1] * WIDTH
-        for slot in range(first, stop, 2 * WIDTH):
-            a = b = c = d = no_sums()
-            for j in range(0, depth, _QUAD):
-                left = load_quads(panels, slot * depth + j * WIDTH)
-                right = load_quads(panels, (slot + WIDTH) * depth + j * WIDTH)
-                one = load_one_quad(queries, pair[0] * depth + j)
-                other = load_one_quad(queries, pair[1] * depth + j)
-                a, b = add_quad_products(one, left, a), add_quad_products(one, right, b)
-                c, d = add_quad_products(other, left, c), add_quad_products(other, right, d)
-            for i, total in enumerate((a, b, c, d)):
-                at, unit = slot + i % 2 * WIDTH, repeat(units[pair[i // 2]])
-                nearness = multiply_add(
-                    subtract(as_floats(total), load(offsets, at)), unit, load(bias, at)
-                )
-                store(sums, i // 2 * sums.shape[1] + at - first, nearness)
-        for i in range(count):
-            meet(leaders[pair[i]], sums[i, : stop - first], first)
+        if number >= 0:
+            _visit(lists, number, queries, units, pair, sums, leaders)
     for row in range(len(queries)):
         rank_leaders(leaders[row], best[row], found[row])
     slots = found.reshape(-1)
     for i in range(len(slots)):
         slots[i] = rows[slots[i]]
     return found, best
+
+
+@borrowing
+def _visit(
+    lists: _Lists,
+    number: int,
+    queries: np.ndarray,
+    units: np.ndarray,
+    pair: tuple[int, int],
+    sums: np.ndarray,
+    leaders: np.ndarray,
+) -> None:
+    """Show one list to the leaders of two queries, which may be the same."""
+    first, stop = lists.bounds[number] * WIDTH, lists.bounds[number + 1] * WIDTH
+    for slot in range(first, stop, 2 * WIDTH):
+        for i, nearness in enumerate(_nearness(lists, slot, queries, units, pair)):
+            store(sums, i // 2 * sums.shape[1] + slot - first + i % 2 * WIDTH, nearness)
+    for i in range(1 + (pair[0] != pair[1])):
+        meet(leaders[pair[i]], sums[i, : stop - first], first)

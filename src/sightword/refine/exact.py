@@ -35,7 +35,7 @@ def exact_poses(
         lambda part: _fit_all(
             image, edges, *(a[part] for a in (views, round_, sides, poses, fits))
         ),
-        shares(len(views), 2),
+        shares(len(views), 6),
     )
     return poses, fits
 
@@ -52,7 +52,7 @@ def _fit_all(
 ) -> None:
     for row, view in enumerate(views):
         # A circle in perspective is still an ellipse, so its edges cannot show any.
-        free = PERSPECTIVE[: len(AFFINE) if round_[row] else len(PERSPECTIVE)].copy()
+        free = PERSPECTIVE[: len(AFFINE) if round_[row] else len(PERSPECTIVE)]
         coarse, pitch, fine, fine_pitch = (
             edges[0][view],
             edges[1][view],

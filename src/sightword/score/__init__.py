@@ -12,6 +12,10 @@ from sightword.score.threshold import ThresholdScorer
 class Scorer(Protocol):
     def log_odds(self, found: Hypotheses) -> np.ndarray: ...
 
+    def in_context(self, found: Hypotheses, n_objects: int) -> Hypotheses:
+        """The distinct rows of one image, best first, with what they say about each other."""
+        ...
+
     def contributions(self, found: Hypotheses) -> dict[str, np.ndarray]:
         """What each column of evidence added to each row's log-odds, or took from them."""
         ...

@@ -11,8 +11,8 @@ import numpy as np
 
 from sightword.compute.products import Linear
 from sightword.hypotheses import Hypotheses
+from sightword.score.context import in_context
 from sightword.score.inputs import INPUTS, inputs_of
-from sightword.score.presence import doubts
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 # Many patches that agree on one pose prove a printed thing, even where another camera, blur or a
@@ -27,7 +27,7 @@ class Weights(NamedTuple):
     """``relu((x - doubtful) @ hidden + biases) @ outputs + (x - doubtful) @ direct + bias``
 
     ``doubtful`` is the mean evidence of hypotheses near the threshold, and ``bar`` the height of
-    `doubts`.
+    the bar in `in_context`.
     """
 
     doubtful: np.ndarray
@@ -63,15 +63,13 @@ class FittedScorer:
         )
 
     def log_odds(self, found: Hypotheses) -> np.ndarray:
-        """The rows are those of one image."""
-        own = self.own_log_odds(found)
-        return own - doubts(found, own, self.weights.bar)
-
-    def own_log_odds(self, found: Hypotheses) -> np.ndarray:
         """From each row's evidence alone."""
         sums = self._layer(inputs_of(found) - self.weights.doubtful)
         fitted = (sums[:, :-1].clip(0) * self.weights.outputs).sum(1) + sums[:, -1]
         return fitted + _strong_votes_gain(found)
+
+    def in_context(self, found: Hypotheses, n_objects: int) -> Hypotheses:
+        return in_context(found, n_objects, self.weights.bar)
 
     def contributions(self, found: Hypotheses) -> dict[str, np.ndarray]:
         """Against a doubtful hypothesis: each unit's change, shared between its inputs."""
@@ -82,7 +80,7 @@ class FittedScorer:
         shares = changes * ((passed * weights.outputs) @ weights.hidden.T + weights.direct)
         by_input = dict(zip(INPUTS, shares.T, strict=True))
         by_input["pose_votes"] += _strong_votes_gain(found)
-        return by_input | {"nothing_sure": -doubts(found, self.own_log_odds(found), weights.bar)}
+        return by_input | {"context": found.column("context")}
 
 
 def _strong_votes_gain(found: Hypotheses) -> np.ndarray:

@@ -11,5 +11,8 @@ class ThresholdScorer:
         excess = found.evidence["excess"]
         return np.sign(excess) * np.log1p(4 * np.abs(excess))
 
+    def in_context(self, found: Hypotheses, n_objects: int) -> Hypotheses:
+        return found
+
     def contributions(self, found: Hypotheses) -> dict[str, np.ndarray]:
         return {"excess": self.log_odds(found)}

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from sightword.boxes import neighbours, pair_iou, pair_shares
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 from sightword.compute.selection import largest_at
 from sightword.hypotheses import BLOCKS, Hypotheses
 from sightword.teaching.exemplars import SIDE, Exemplars
@@ -99,7 +99,7 @@ def _compete(
     return left + (1 - left) * np.minimum(inherited, left), leaders
 
 
-@kernel
+@borrowing
 def _share_explained(
     i: int,
     j: int,
@@ -129,7 +129,7 @@ def _share_explained(
     return shared / own
 
 
-@kernel
+@borrowing
 def _explained_at(template: np.ndarray, explained: np.ndarray, row: int, column: int) -> float:
     return explained[row * BLOCKS // SIDE, column * BLOCKS // SIDE] * template[row, column, 3] / 255
 
@@ -146,6 +146,6 @@ def _voted_boxes(xyxy: np.ndarray, leaders: np.ndarray, weights: np.ndarray) -> 
     return (sums / totals).astype(np.float32)
 
 
-@kernel
+@borrowing
 def _ramp(value: float, ends: tuple[float, float]) -> float:
     return min(max((value - ends[0]) / (ends[1] - ends[0]), 0.0), 1.0)

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from sightword import boxes
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing
 
 NOBODY = -1
 UNSURE = -2
@@ -126,7 +126,7 @@ def _extent(mask: np.ndarray) -> np.ndarray:
     return np.array([x, y, x + width, y + height])
 
 
-@kernel
+@borrowing
 def _blend(
     rgb: np.ndarray,
     owners: np.ndarray,

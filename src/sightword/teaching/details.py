@@ -7,7 +7,8 @@ The face is the ellipse of its outline, read as a disc, so only its turn is left
 import cv2
 import numpy as np
 
-from sightword.compute.jit import inlined, kernel
+from sightword.compute.jit import borrowing, inlined, kernel
+from sightword.compute.scratch import scratch
 from sightword.compute.selection import largest_at
 from sightword.features.packed import Packed, grey_of, level_for, read_colours
 
@@ -117,7 +118,7 @@ def _blurred(plane: np.ndarray, reach: int) -> np.ndarray:
     return plane
 
 
-@kernel
+@borrowing
 def _between(plane: np.ndarray, x: np.float32, y: np.float32) -> np.float32:
     at, u, v = int(y) * _CELLS + int(x), x - np.floor(x), y - np.floor(y)
     upper = plane[at] + u * (plane[at + 1] - plane[at])
@@ -125,10 +126,11 @@ def _between(plane: np.ndarray, x: np.float32, y: np.float32) -> np.float32:
     return upper + v * (lower - upper)
 
 
-@kernel
+@borrowing
 def best_turn(seen: np.ndarray, taught: np.ndarray) -> tuple[float, float]:
     """The highest correlation of two `detail_of`, and the angle by which ``seen`` is turned."""
-    products, scores = np.zeros((2, HARMONICS), np.float32), np.zeros(TURNS, np.float32)
+    products, scores = scratch((2, HARMONICS), np.float32), scratch(TURNS, np.float32)
+    products[:], scores[:] = 0, 0
     for ring in range(RINGS):
         for h in range(HARMONICS):
             a, b, c, d = seen[0, ring, h], seen[1, ring, h], taught[0, ring, h], taught[1, ring, h]

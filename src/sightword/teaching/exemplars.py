@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -13,12 +13,13 @@ from sightword import boxes
 from sightword.compute.jit import kernel
 from sightword.compute.parallel import stream
 from sightword.compute.table import Table
+from sightword.features.light import LUMA
 from sightword.features.packed import Packed
 from sightword.features.pyramid import ring
 from sightword.io.model_file import checked
 from sightword.teaching.canvas import warped
 from sightword.teaching.details import HARMONICS, RINGS, detail_of, face_of
-from sightword.teaching.edges import edge_points
+from sightword.teaching.edges import RED, edge_points
 from sightword.teaching.views import View
 
 SIDE = 40  # of a template
@@ -98,6 +99,16 @@ class Exemplars(Table):
         along = ((self.hulls - centres) * axes).sum(2)
         return centres + axes * np.stack([along.min(1), along.max(1)], 1)[..., None]
 
+    def in_grey(self) -> Exemplars:
+        """With every colour as a camera without any would see it."""
+        return replace(
+            self,
+            templates=_greyed(self.templates, 0),
+            edges=_greyed(self.edges, RED),
+            fine_edges=_greyed(self.fine_edges, RED),
+            spots=_greyed(self.spots, 2),
+        )
+
     def for_kernels(self) -> tuple[np.ndarray, ...]:
         """What alignment reads."""
         return self.hulls, self.pitches, self.edges, self.spots, self.sides
@@ -131,6 +142,13 @@ def _posed_bounds(hulls: np.ndarray, views: np.ndarray, poses: np.ndarray) -> np
                 at = np.float32(poses[i, k, 0] * u + poses[i, k, 1] * v + poses[i, k, 2])
                 low, high = min(low, at), max(high, at)
             out[i, k], out[i, k + 2] = low, high
+    return out
+
+
+def _greyed(values: np.ndarray, red: int) -> np.ndarray:
+    """``red`` is the first of three columns of colour."""
+    out = values.copy()
+    out[..., red : red + 3] = (values[..., red : red + 3] * LUMA).sum(-1, keepdims=True)
     return out
 
 

@@ -1,26 +1,31 @@
 """How much fine print an object's inside has. A coin and a tablet differ in little else."""
 
+import cv2
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing
 from sightword.compute.logarithm import quick_log2
 from sightword.features.light import LUMA
 from sightword.teaching.exemplars import SIDE
 
 _RIM = 3  # of a template's pixels, in which the outline would pass for print
 _DARK, _FLAT = np.float32(20), np.float32(0.01)  # grey levels, and a contrast, that are noise
+_CUBES = (np.arange(256, dtype=np.float32) / 255) ** 3
 
 
 def most_grain(objects: np.ndarray, templates: np.ndarray, n_objects: int) -> np.ndarray:
     """Per object, the `grain` of its busiest view."""
-    greys = (templates[..., :3] * LUMA).sum(-1).reshape(-1, SIDE**2)
-    opacities = (templates[..., 3].reshape(-1, SIDE**2) / np.float32(255)) ** 3
+    pixels = templates.reshape(-1, SIDE**2, 4)
+    greys, opacities = (
+        cv2.transform(np.float32(pixels[..., :3]), LUMA[None]),
+        _CUBES[pixels[..., 3]],
+    )
     most = np.full(n_objects, -np.inf, np.float32)
     np.maximum.at(most, objects, [grain(g, SIDE, o) for g, o in zip(greys, opacities, strict=True)])
     return most
 
 
-@kernel
+@borrowing
 def grain(grey: np.ndarray, stride: int, opacity: np.ndarray) -> float:
     """The mean contrast of a template's pixels with their neighbours, in octaves above flat.
 

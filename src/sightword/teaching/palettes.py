@@ -8,10 +8,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 from sightword.compute.logarithm import quick_log2
 from sightword.compute.products import Linear
-from sightword.features.packed import grey_of
+from sightword.compute.scratch import scratch
 from sightword.teaching.exemplars import SIDE as TEMPLATE_SIDE
 
 SIDE = 12  # samples across a box
@@ -37,18 +37,16 @@ class Palettes(NamedTuple):
     contrasts: np.ndarray
 
     @classmethod
-    def of(cls, objects: np.ndarray, templates: np.ndarray, *, colour: bool) -> "Palettes":
+    def of(cls, objects: np.ndarray, templates: np.ndarray) -> "Palettes":
         stacked, size = templates.reshape(-1, TEMPLATE_SIDE, 4), (SIDE, SIDE * len(templates))
         small = cv2.resize(stacked, size, interpolation=cv2.INTER_AREA).reshape(-1, SIDE**2, 4)
         samples = np.ascontiguousarray(small[..., :3].transpose(0, 2, 1), np.float32)
-        colours, contrasts = palettes_of(samples, CENTRED * (small[..., 3] + np.float32(1)), colour)
+        colours, contrasts = palettes_of(samples, CENTRED * (small[..., 3] + np.float32(1)))
         return cls(objects, Linear(colours.T), contrasts)
 
 
 @kernel
-def palettes_of(
-    samples: np.ndarray, weights: np.ndarray, colour: bool
-) -> tuple[np.ndarray, np.ndarray]:
+def palettes_of(samples: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The roots of two soft histograms of each row, so that a dot product is their overlap.
 
     ``samples`` has the shape (n, 3, SIDE**2), and ``weights`` has n rows or one.
@@ -58,7 +56,7 @@ def palettes_of(
     places, one = np.empty((4, SIDE**2), np.float32), np.float32(1)
     for row in range(len(samples)):
         own = weights[row % len(weights)]
-        total = _bin_places(samples[row], own, colour, places)
+        total = _bin_places(samples[row], own, places)
         for i in range(SIDE**2):
             if own[i] == 0:
                 continue
@@ -78,16 +76,16 @@ def palettes_of(
     return colours, contrasts
 
 
-@kernel
-def _bin_places(rgb: np.ndarray, weights: np.ndarray, colour: bool, out: np.ndarray) -> np.float32:
+@borrowing
+def _bin_places(rgb: np.ndarray, weights: np.ndarray, out: np.ndarray) -> np.float32:
     """Write each sample's shade, two hues and contrast, in bins. Returns the total weight."""
     total = mean = np.float32(0)
-    shades, chroma = np.empty(SIDE**2, np.float32), np.float32(colour)
+    shades = scratch(SIDE**2, np.float32)
     for i in range(SIDE**2):
         red, green, blue = rgb[0, i], rgb[1, i], rgb[2, i]
-        light = (max(red, green, blue) if colour else grey_of(red, green, blue)) + _DARK
-        a = chroma * (red - np.float32(0.5) * (green + blue)) / light
-        b = chroma * np.float32(0.866) * (green - blue) / light
+        light = max(red, green, blue) + _DARK
+        a = (red - np.float32(0.5) * (green + blue)) / light
+        b = np.float32(0.866) * (green - blue) / light
         gain = np.float32(0.55) / np.sqrt(np.sqrt(a * a + b * b) + np.float32(0.1))  # most are dull
         out[1, i] = _in_bins(np.float32(0.5) + gain * a, HUES)
         out[2, i] = _in_bins(np.float32(0.5) + gain * b, HUES)
@@ -107,6 +105,6 @@ def _bin_places(rgb: np.ndarray, weights: np.ndarray, colour: bool, out: np.ndar
     return total
 
 
-@kernel
+@borrowing
 def _in_bins(share: np.float32, count: int) -> np.float32:
     return min(max(share, np.float32(0)), np.float32(0.999)) * np.float32(count - 1)

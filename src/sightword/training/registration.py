@@ -82,9 +82,7 @@ def _similarly_voted(model: Model) -> np.ndarray:
 def _look_alikes(model: Model, number: int, others: np.ndarray) -> np.ndarray:
     view = model.lessons.view(model.views_of[number][0])
     tried = Hypotheses.of(others, np.tile(view.box, (len(others), 1)))
-    tried = compared(
-        tried, Packed.of(view.rgb), model.exemplars, model.aligned_views[others], colour=True
-    )
+    tried = compared(tried, Packed.of(view.rgb), model.exemplars, model.aligned_views[others])
     fits = tried.evidence["edges"] - tried.evidence["hue_gap"]
     best = [others[row] for row in np.argsort(-fits) if fits[row] > _ALIKE]
     return np.array([*best, *[-1] * MOST_LOOK_ALIKES][:MOST_LOOK_ALIKES])
@@ -92,7 +90,7 @@ def _look_alikes(model: Model, number: int, others: np.ndarray) -> np.ndarray:
 
 def _best_of(model: Model, view: View, image: Packed, rows: np.ndarray) -> Hypotheses:
     own = Hypotheses.of(np.array([view.number]), view.box[None])
-    return compared(own, image, model.exemplars, rows[None], colour=True)
+    return compared(own, image, model.exemplars, rows[None])
 
 
 def _symmetry(model: Model, row: int, view: View, image: Packed) -> tuple[int, np.ndarray]:
@@ -107,7 +105,8 @@ def _symmetry(model: Model, row: int, view: View, image: Packed) -> tuple[int, n
         pose = np.array(to_view @ turn_about(pivot, degrees), np.float32)
         for _ in range(2):
             fit_once(image, edges, pose, step, 1, SHIFT)
-        inside, directions, colours = point_agreements(image, edges, pose, step)
+        inside, directions, colours = points = np.empty((3, len(edges)), np.float32)
+        point_agreements(image, edges, pose, step, points)
         return pose, np.where(edges[:, ON_OUTLINE], directions, colours) * inside
 
     upright = turned(0)[1] > 0.6

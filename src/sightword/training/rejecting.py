@@ -7,6 +7,7 @@ import numpy as np
 
 from sightword import boxes
 from sightword.errors import DataError
+from sightword.features.light import greyed
 from sightword.features.packed import Packed
 from sightword.hypotheses import THRESHOLD, Hypotheses
 from sightword.io.dataset import Sample
@@ -97,8 +98,8 @@ def contradicting(model: Model, rejection: Lessons) -> int | None:
         return int(rows[there][0])
     view = rejection.view(0)
     marked = Hypotheses.of(rejection.objects, view.box[None])
-    marked = compared(
-        marked, Packed.of(view.rgb), model.exemplars, rows[None], colour=model.poses.colour
-    )
+    colour = model.poses.colour
+    rgb, seeing = (view.rgb, model) if colour else (greyed(view.rgb), model.in_grey)
+    marked = compared(marked, Packed.of(rgb), seeing.exemplars, rows[None])
     same = resemblance(marked)[0] > _IDENTICAL and marked.evidence["worst_block"][0] < _NO_MARK
     return int(marked.views[0]) if same else None

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing
 
 PQ, HLG = 16, 18
 """FFmpeg's numbers for the two transfer curves."""
@@ -45,7 +45,7 @@ def _tables(curve: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return light.astype(np.float32), gain.astype(np.float32), np.rint(255 * srgb).astype(np.uint8)
 
 
-@kernel
+@borrowing
 def _tone_map(
     signal: np.ndarray,
     light: np.ndarray,

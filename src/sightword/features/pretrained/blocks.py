@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 from sightword.compute.parallel import each, shares
 from sightword.compute.short_products import MOST, ShortLinear, aligned, map_rows
 from sightword.compute.short_simd import add_fraction, load_shorts, store_shorts, up_to
@@ -118,7 +118,7 @@ def _band(
                 store(row, at, add(load(row, at), load(x, y * len(row) + at)))
 
 
-@kernel
+@borrowing
 def _filter_row(
     recent: np.ndarray, taps: np.ndarray, filters: _Filters, across: int, out: np.ndarray
 ) -> None:

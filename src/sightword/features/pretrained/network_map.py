@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing
 from sightword.compute.short_products import MOST
 from sightword.features.pretrained.blocks import STEP
 from sightword.features.pretrained.efficientnet import CHANNELS, EfficientNet
@@ -42,7 +42,7 @@ class NetworkMap:
         return out
 
 
-@kernel
+@borrowing
 def _double_into(stage: np.ndarray, out: np.ndarray, column: int) -> None:
     """Interpolate a stage whose outputs lie on every second place."""
     rows, columns, channels = stage.shape

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 from sightword.compute.parallel import each, shares
 from sightword.propose.hough.associations import Associations
 from sightword.propose.hough.firings import Inputs
@@ -101,7 +101,7 @@ with np.errstate(invalid="ignore"):  # ARM reports the NaNs among them
     _HALF_FLOATS = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
 
 
-@kernel
+@borrowing
 def _cast(
     bin_starts: np.ndarray,
     words: np.ndarray,

@@ -12,7 +12,7 @@ from sightword.compute.axes import main_axes
 from sightword.compute.products import Linear, multiply
 from sightword.compute.table import Table, new_numbers
 from sightword.errors import ModelError
-from sightword.features.steered import DIMENSIONS, Patches
+from sightword.features.steered import DIMENSIONS, N_COLOURS, Patches
 from sightword.io.model_file import checked
 from sightword.propose.inverted import InvertedIndex
 from sightword.propose.vocabulary import Vocabulary
@@ -94,8 +94,7 @@ class Shard:
             axes = axes * (variances / (variances.mean() + 1e-12) + 0.01) ** -0.25  # half whitened
             projection = np.vstack([-multiply(sample.mean(0)[None], axes), axes])
         projected = replace(self, projection=projection)._project(patches.descriptors)
-        codes = np.rint(projected / _BYTE).clip(-127, 127)
-        added = Entries(codes.astype(np.int8), patches.frames, views, np.full_like(views, -1))
+        added = Entries(_coded(projected), patches.frames, views, np.full_like(views, -1))
         every, vocabulary = Entries.joined([self.entries, added]), self.vocabulary
         size = min(len(every), int(2 * np.sqrt(len(every))), _MOST_WORDS)
         if size > 1.3 * len(vocabulary) or len(views) > 0.4 * len(every):
@@ -108,6 +107,17 @@ class Shard:
         nearest = Vocabulary(vocabulary).nearest(every.descriptors[unfiled] * _BYTE)
         every.words[unfiled] = nearest[:, 0]
         return Shard(every, vocabulary, projection)
+
+    def in_grey(self) -> Shard:
+        """Without the part of every descriptor that colours explain."""
+        axes = self.projection[1:]
+        colours = multiply(np.linalg.pinv(axes)[:, -N_COLOURS:], axes[-N_COLOURS:])
+        greyed = Linear(np.eye(_KEPT) - colours)
+        codes = _coded(greyed(self.entries.descriptors * _BYTE))
+        vocabulary = greyed(self.vocabulary)
+        words = Vocabulary(vocabulary).nearest(codes * _BYTE)[:, 0]
+        entries = replace(self.entries, descriptors=codes, words=words)
+        return Shard(entries, vocabulary, greyed(self.projection))
 
     def keeping(self, lessons: np.ndarray) -> Shard:
         entries = self.entries[np.append(lessons, True)[self.entries.views]]
@@ -132,3 +142,7 @@ class Shard:
             raise ModelError("its patches have no vocabulary or no size")
         projection = checked(arrays, "projection", np.float32, (1 + DIMENSIONS, _KEPT), -10, 10)
         return cls(entries, vocabulary, projection)
+
+
+def _coded(projected: np.ndarray) -> np.ndarray:
+    return np.rint(projected / _BYTE).clip(-127, 127).astype(np.int8)

@@ -26,7 +26,7 @@ SECTIONS = "pose", "later_pose"
 """The shards' names in a model file. A third shard would cost another search per frame."""
 
 NEIGHBOURS = 7
-_VIEWS_PER_PLACE = 3
+_VIEWS_PER_PLACE = 2
 _WEAK_FITTED, _WEAK_KEPT = 90, 24  # per VGA frame, besides every strong pose
 _RANKS = 200  # in each unit of support; counting those is quicker than sorting
 _CROWD = 16  # strong poses of one object, from which its weak ones are probably copies too
@@ -56,6 +56,9 @@ class PoseVoter:
         with stage("steered jets"):
             patches = frame_patches(window.pyramid, colour=self.colour)
         return each(lambda shard: _poses(shard, patches, exemplars, window.effort), self.shards)
+
+    def in_grey(self) -> PoseVoter:
+        return PoseVoter(tuple(s.in_grey() for s in self.shards), False) if self.colour else self
 
     def keeping(self, objects: np.ndarray, lessons: np.ndarray) -> PoseVoter:
         shards = [shard.keeping(lessons) for shard in self.shards]

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 from sightword.compute.logarithm import quick_log2
 from sightword.compute.ordering import counted_order
 from sightword.features.pyramid import ring
@@ -82,7 +82,7 @@ def weighted_matches(
     return out, numbers[0], numbers[1]
 
 
-@kernel
+@borrowing
 def _centre(match: np.ndarray) -> tuple[float, float]:
     cos, sin = match[SIZE] * match[COS], match[SIZE] * match[SIN]
     return (
@@ -164,7 +164,7 @@ def fit_poses(
     return poses[:count], fitted[:count], totals[:count], explained
 
 
-@kernel
+@borrowing
 def _agreement(
     matches: np.ndarray, patches: np.ndarray, pose: np.ndarray, tolerance: float, out: np.ndarray
 ) -> None:
@@ -184,7 +184,7 @@ def _agreement(
             out[i], taken = matches[i, WEIGHT] * (1 - miss), patches[i]
 
 
-@kernel
+@borrowing
 def _refit(matches: np.ndarray, weights: np.ndarray, pose: np.ndarray, stiffness: float) -> None:
     """A weighted affine fit, drawn towards the best similarity as far as the points are few."""
     total, count, own_cos, own_sin = 0.0, 0.0, 0.0, 0.0

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sightword.compute.byte_products import columns_times, rounded, rows_times
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 from sightword.compute.products import multiply
 from sightword.compute.table import Table
 from sightword.progress import Progress, tracked
@@ -99,7 +99,7 @@ class Trainer:
         return hidden, multiply(units, errors, transposed=True), box, box.sum(0)
 
 
-@kernel
+@borrowing
 def _through_rectifier(back: np.ndarray, units: np.ndarray) -> None:
     """In place. ``back`` has the slopes of the last units."""
     for i in range(len(back)):
@@ -155,7 +155,7 @@ def _spread_misses(
     return gradient
 
 
-@kernel
+@borrowing
 def _adamw(
     weights: np.ndarray,
     gradient: np.ndarray,
