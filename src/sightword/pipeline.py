@@ -92,6 +92,7 @@ class Job:
             lambda: self.pixels,
         )
         found = window.to_input(Hypotheses.joined(proposed))
+        found = found[window.touches(found.boxes)] if tile.core else found
         search = Search(model, window, pixels)
         for name in model.preset.measures:
             if not len(found):

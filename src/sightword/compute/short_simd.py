@@ -78,13 +78,19 @@ def two_bytes(typing: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
-def two_words(typing: Any, array: Any, index: Any) -> Any:
-    """The same for a uint32 array: the value at index, and above it the next."""
+def copy_two_words(typing: Any, target: Any, at: Any, source: Any, index: Any) -> Any:
+    """``target[at : at + 2] = source[index : index + 2]`` of uint32 arrays. LLVM would turn a loop
+    of plain loads into gathers, which are slower."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return vectors.read(context, builder, signature, args, ir.IntType(64))
+        pair, from_source = ir.VectorType(ir.IntType(32), 2), types.void(source, types.intp)
+        words = vectors.read(context, builder, from_source, args[2:], pair)
+        return vectors.write(context, builder, signature, args, words)
 
-    return (types.uint64(array, types.intp), emit) if holds(array, types.uint32) else None
+    signature = types.void(target, types.intp, source, types.intp)
+    return (
+        (signature, emit) if holds(target, types.uint32) and holds(source, types.uint32) else None
+    )
 
 
 @intrinsic

@@ -10,7 +10,7 @@ import numpy as np
 
 from sightword.compute.jit import borrowing
 from sightword.compute.scratch import scratch
-from sightword.compute.short_simd import two_words
+from sightword.compute.short_simd import copy_two_words
 from sightword.features.light import LUMA
 
 _BLOCK = 256  # points that are read at once
@@ -89,8 +89,9 @@ def _read_block(
     start, width, height, zoom = level
     zero, half, count = np.float32(0), np.float32(0.5), len(xs)
     last_x, last_y = np.float32(width - 1), np.float32(height - 1)
-    places, near = scratch(_BLOCK, np.uint32), scratch((2, _BLOCK), np.uint64)
+    upper, lower = scratch(2 * _BLOCK, np.uint32), scratch(2 * _BLOCK, np.uint32)
     us, vs = scratch(_BLOCK, np.float32), scratch(_BLOCK, np.float32)
+    places = scratch(_BLOCK, np.uint32)
     for i in range(count):
         x, y = xs[i] * zoom - half, ys[i] * zoom - half
         x, y = x if x > zero else zero, y if y > zero else zero  # NaN too becomes 0
@@ -99,24 +100,18 @@ def _read_block(
         us[i], vs[i] = x - np.float32(left), y - np.float32(top)
         places[i] = np.int32(start) + top * np.int32(width) + left
     for i in range(count):
-        near[0, i], near[1, i] = two_words(values, places[i]), two_words(values, places[i] + width)
+        copy_two_words(upper, 2 * i, values, places[i])
+        copy_two_words(lower, 2 * i, values, places[i] + width)
     for i in range(count):
-        u, v, upper, lower = us[i], vs[i], near[0, i], near[1, i]
-        red[i] = _between(upper, lower, 0, u, v)
-        green[i] = _between(upper, lower, 8, u, v)
-        blue[i] = _between(upper, lower, 16, u, v)
+        near = upper[2 * i], upper[2 * i + 1], lower[2 * i], lower[2 * i + 1]
+        red[i] = _between(near, 0, us[i], vs[i])
+        green[i] = _between(near, 8, us[i], vs[i])
+        blue[i] = _between(near, 16, us[i], vs[i])
 
 
 @borrowing
-def _between(
-    upper: np.uint64, lower: np.uint64, shift: int, u: np.float32, v: np.float32
-) -> np.float32:
-    a, b = _byte(upper, shift), _byte(upper, shift + 32)
-    c, d = _byte(lower, shift), _byte(lower, shift + 32)
+def _between(near: tuple, shift: int, u: np.float32, v: np.float32) -> np.float32:
+    a, b = np.float32(np.uint8(near[0] >> shift)), np.float32(np.uint8(near[1] >> shift))
+    c, d = np.float32(np.uint8(near[2] >> shift)), np.float32(np.uint8(near[3] >> shift))
     above, below = a + u * (b - a), c + u * (d - c)
     return above + v * (below - above)
-
-
-@borrowing
-def _byte(pixels: np.uint64, shift: int) -> np.float32:
-    return np.float32(np.uint8(pixels >> np.uint64(shift)))

@@ -133,6 +133,10 @@ class Window:
         points, centres = map(self.points_to_input, (votes.points, votes.centres))
         return replace(votes, points=points, centres=centres)[self.owns(centres)]
 
+    def touches(self, xyxy: np.ndarray) -> np.ndarray:
+        """Which boxes reach into the core. The others have no say in it, and are not measured."""
+        return boxes.intersections(xyxy, np.array([self.tile.core]))[:, 0] > 0
+
     def owns(self, points: np.ndarray) -> np.ndarray:
         core = self.tile.core or (-np.inf, -np.inf, np.inf, np.inf)
         return boxes.contain(np.array([core]), points)[0]
