@@ -70,3 +70,18 @@ def test_long_things_with_one_box_are_told_apart_by_their_poses(model, shift, tu
     poses = [pose_at(150, 120, 56, 45), pose_at(150 + shift, 120 - shift, 56, turn)]
     found = replace(posed(model, [0, 0], poses, edges=[0.9, 0.9]), log_odds=np.float32([3, 2]))
     assert (suppressed(found, model.exemplars, rivalry=True).scores > 0.5).sum() == copies
+
+
+def test_a_fit_that_runs_on_is_no_thing_of_its_own_inside_another(model):
+    whole, part = [0, 0, 200, 40], [0, 0, 90, 40]
+    for runs_on, count in ((0, 2), (0.9, 1)):
+        found = decided(model, [0, 1], [whole, part], [4, 2], runs_on=[0, runs_on])
+        assert (found.scores > 0.5).sum() == count
+
+
+@pytest.mark.parametrize("seen", [1, 0.6])
+def test_one_pose_twice_is_one_copy_however_little_of_it_is_seen(model, seen):
+    found = posed(model, [0, 0], [pose_at(100, 100, 80)] * 2, edges=[0.9, 0.9])
+    found.explained[:], found.log_odds[:] = seen / 2, (3, 2)
+    found.explained[:, 2, 2] = seen
+    assert len(suppressed(found, model.exemplars, rivalry=True)) == 1

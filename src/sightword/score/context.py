@@ -14,6 +14,7 @@ from sightword.hypotheses import Hypotheses
 _PRINT, _BARS = (0.15, 0.55), (1, 0.2)  # the more print an object has, the less resembles it
 _FULL = 10  # objects; fewer have fewer chances of a false alarm, and a lower bar
 _PORTRAIT = 0.4  # of the bar, since the network already doubts what only portraits have shown
+_STEEPNESS = 3  # how fast the bars fall once one is cleared; a step would make video flicker
 
 
 def in_context(found: Hypotheses, n_objects: int, height: float) -> Hypotheses:
@@ -25,7 +26,7 @@ def in_context(found: Hypotheses, n_objects: int, height: float) -> Hypotheses:
     bars *= height * min(np.log1p(n_objects) / np.log1p(_FULL), 1)
     bars[found.column("portrait") > 0] *= _PORTRAIT
     surest = (found.log_odds - bars).max(initial=0)
-    shifts = np.minimum(surest - bars, _leniency(found.scores)).astype(np.float32)
+    shifts = np.minimum(_STEEPNESS * surest - bars, _leniency(found.scores)).astype(np.float32)
     found = replace(found, log_odds=found.log_odds + shifts).with_evidence(context=shifts)
     return found[np.argsort(-found.log_odds, kind="stable")]
 

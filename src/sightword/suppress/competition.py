@@ -19,6 +19,7 @@ _COPIES, _RIVALS = (0.3, 0.5), (0.6, 0.85)
 _DOUBT = 0.7  # of a rival's probability: the names at one place are not judged independently
 _TRUSTED = 0.65  # the agreement of edges from which a pose says which pixels it explains
 _INSIDE = 0.6  # the share from which one copy lies in another, as no true one does
+_OPEN_END = 0.5  # from which a fit that runs on is no thing of its own inside another
 _SAME_COPY = 0.64  # the share from which a row is only another guess at a better one's copy
 _SAME_BOX = 0.5  # the overlap from which a guess has a say in its leader's box
 _POSED_BOX = 20  # a trusted pose is exact, so its box counts for that many guesses
@@ -39,7 +40,7 @@ def suppressed(found: Hypotheses, exemplars: Exemplars, *, rivalry: bool) -> Hyp
     # A copy goes if its best guess is rejected, or most of its guesses are. Other objects stay.
     wanted = found.column("rejected") == 0
     weights, xyxy = scores * np.where(posed, _POSED_BOX, 1), found.boxes
-    rows = found.objects, scores, wanted & rivalry, posed
+    rows = found.objects, scores, wanted & rivalry, posed, found.column("runs_on") > _OPEN_END
     # Twice: the first guesses at two sides of a carton may only meet once their boxes are voted on.
     for _ in range(2):
         final, leaders = _compete(xyxy, neighbours(xyxy), *rows, shapes)
@@ -67,6 +68,7 @@ def _compete(
     scores: np.ndarray,
     rivalry: np.ndarray,
     posed: np.ndarray,
+    partial: np.ndarray,
     shapes: tuple,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Rows come best first. Returns each one's probability, and the row that leads its copy.
@@ -90,7 +92,10 @@ def _compete(
                     strongest, leaders[i] = mutual, j
                 contest = 1.0 if max(own, other) > _INSIDE else _ramp(mutual, _COPIES)
             else:
-                contest = _DOUBT * _ramp(np.sqrt(own * other), _RIVALS)
+                contest = (
+                    _ramp(own, _COPIES) if partial[i] else _ramp(np.sqrt(own * other), _RIVALS)
+                )
+                contest *= _DOUBT
                 if contest * left[j] > lost:
                     lost, winner = contest * left[j], j
             left[i] *= 1 - contest * left[j]
@@ -113,7 +118,8 @@ def _share_explained(
     (a, b, x0), (c, d, y0) = poses[j, 0], poses[j, 1]
     across = SIDE / ((a * d - b * c) * sizes[views[j], 0])
     down = SIDE / ((a * d - b * c) * sizes[views[j], 1])
-    own, shared, best = 1e-6, 0.0, explained[j].reshape(-1)[largest_at(explained[j])]
+    own, shared = 1e-6, 0.0
+    gain = _most(explained[i]) / _most(explained[j])
     for row in range(SIDE // _SAMPLES // 2, SIDE, SIDE // _SAMPLES):
         v = ((row + 0.5) / SIDE - 0.5) * sizes[views[i], 1]
         for column in range(SIDE // _SAMPLES // 2, SIDE, SIDE // _SAMPLES):
@@ -125,8 +131,13 @@ def _share_explained(
             own += weight
             if weight and 0 <= x < SIDE and 0 <= y < SIDE:
                 other = _explained_at(templates[views[j]], explained[j], int(y), int(x))
-                shared += weight * other / best
+                shared += min(weight, other * gain)
     return shared / own
+
+
+@borrowing
+def _most(explained: np.ndarray) -> float:
+    return explained.reshape(-1)[largest_at(explained)]
 
 
 @borrowing
