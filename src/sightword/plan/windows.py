@@ -32,7 +32,7 @@ class Tile(NamedTuple):
     """A part of the input to search at one zoom, on so many levels of its pyramid (None for all).
 
     It answers for the hypotheses that are centred in its ``core``, or for all if it has none.
-    It is ``sparse`` if its finest level is only a precaution, which half the cells will do for.
+    It is ``sparse`` if its finest level is only a precaution, for which half the samples do.
     """
 
     zoom: float
