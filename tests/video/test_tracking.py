@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -161,3 +163,13 @@ def test_a_fast_belt_s_small_errors_do_not_pass_for_a_jump_by_one_copy():
     # The last copy is hidden, and the others, a little out, are now as far apart as it was behind.
     found = tracker.update(detections([square(36 * 12 + x, 100) for x in (74, 154)]))
     assert found.tracks.tolist() == [2, 3]
+
+
+def test_a_copy_that_has_left_the_frame_does_not_turn_the_belt_back():
+    """As one leaves, the next is a little off its place, and a third comes out of hiding."""
+    leaving = [square(505 + 38 * i, 100) for i in range(3)]
+    following = [square(x, 100) for x in (402, 440, 478, 528)]
+    frames = [*zip(leaving, following[:3], strict=True), (square(425, 100), following[3])]
+    tracker = Tracker()
+    ids = [tracker.update(replace(detections(f), image_size=(625, 480))).tracks for f in frames]
+    assert ids[-1].tolist() == [3, 2]

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import compress
 from numbers import Real
 
 import numpy as np
@@ -79,6 +80,7 @@ class Tracker:
             return {}
         shift = np.zeros(2)
         if voters := [track for track in self._tracks if track.missed == 1 and track.sure]:
+            voters = _in_view(voters, found.image_size) or voters
             steps = _common_velocity(voters) * seconds, self._running_velocity * seconds
             shift = common_shift(voters, boxes.centres(found.xyxy), *steps)
         return paired(self._tracks, found, shift, found.scores >= self._min_score)
@@ -122,6 +124,12 @@ def _whole_boxes(found: Detections) -> np.ndarray:
     at_edge = np.hstack([xyxy[:, :2] <= 0, xyxy[:, 2:] >= found.image_size])
     beyond = np.hstack([mirrored[:, :2] < 0, mirrored[:, 2:] > found.image_size])
     return np.where(at_edge & beyond, mirrored, xyxy)
+
+
+def _in_view(tracks: list[Track], size: tuple[int, int]) -> list[Track]:
+    """Those that are still expected in the frame. The others' absence says nothing of the belt."""
+    centres = boxes.centres(np.array([track.box for track in tracks]))
+    return list(compress(tracks, boxes.contain(np.array([(0, 0, *size)]), centres)[0]))
 
 
 def _common_velocity(tracks: list[Track]) -> np.ndarray:
