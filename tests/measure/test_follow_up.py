@@ -53,7 +53,8 @@ def test_a_look_alike_is_tried_where_its_twin_fits():
 
 
 @pytest.mark.parametrize("degrees", [20, 115, -100])
-def test_a_longer_screw_is_found_from_a_short_one_that_fits_its_head(degrees):
+@pytest.mark.parametrize("steps", [1, 2])
+def test_a_longer_screw_is_found_from_a_short_one_that_fits_its_head(degrees, steps):
     def screw(length):
         rgba = plate(
             [(0, 0), (10, 0), (10, 6), (length, 6), (length, 18), (10, 18), (10, 24), (0, 24)]
@@ -61,13 +62,14 @@ def test_a_longer_screw_is_found_from_a_short_one_that_fits_its_head(degrees):
         rgba[:, 16::4, :3] = 150
         return rgba
 
-    model = model_of(view_of(screw(60)), view_of(screw(80), 1))
-    model = replace(model, calibration=replace(model.calibration, rigidity=np.ones(2)))
-    model.calibration.look_alikes[:, 0] = 1, 0
-    short, long = model.exemplars.sides
+    lengths = 60, 80, 100
+    model = model_of(*(view_of(screw(length), i) for i, length in enumerate(lengths)))
+    model = replace(model, calibration=replace(model.calibration, rigidity=np.ones(3)))
+    model.calibration.look_alikes[:, :2] = (1, -1), (0, 2), (1, -1)
+    short, long = model.exemplars.sides[[0, steps]]
     truth = pose_at(160, 120, long, degrees)
-    part = truth @ pose_at(-10 / long, 0, short / long)
-    search = search_of(model, planted((screw(80), truth)))
+    part = truth @ pose_at(-10 * steps / long, 0, short / long)
+    search = search_of(model, planted((screw(lengths[steps]), truth)))
     found = add_look_alikes(posed(model, [0], [part], match=[0.95]), search)
-    found = found[found.objects == 1]
+    found = found[found.objects == steps]
     assert miss(found.poses[found.column("match").argmax()], truth) < 1.5

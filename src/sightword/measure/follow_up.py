@@ -23,7 +23,7 @@ from sightword.teaching.exemplars import N_HULL
 from sightword.teaching.proportions import length_of
 
 _NEARLY, _HOPELESS = 0.06, 0.5  # in the agreement of edges
-_LONGER = 1.1, 1.8
+_LONGER, _MOST_STEPS = (1.1, 1.8), 3
 _DIRECTIONS = ring(1, N_HULL)
 _COARSER = 3.5  # than the pixels in which edges were found
 _REACH = 24  # of those coarser pixels each way: nearly twice the root of the object's area
@@ -37,19 +37,27 @@ _SMALLEST = 18  # pixels of the window, below which any blob fits
 
 def add_look_alikes(found: Hypotheses, search: Search) -> Hypotheses:
     """Votes split between look-alikes, and may miss the right one. So all are tried at a fit, and
-    a longer one is also tried as continuing it at either end."""
+    a longer one is also tried as continuing it at either end, step by step through a series."""
     model = search.model
     if not (model.calibration.look_alikes >= 0).any():
         return found
-    sure = _sure(found, search)
-    rows, columns = np.nonzero(model.calibration.look_alikes[sure.objects] >= 0)
-    sure, others = sure[rows], model.calibration.look_alikes[sure.objects[rows], columns]
-    new = [_unknown(Hypotheses.of(others, sure.boxes, match=sure.column("match")), found, search)]
-    new.append(_unknown(_at_misfits(found, model), found, search))
+    sure, others = _with_look_alikes(found, search)
+    seeds = [Hypotheses.of(others, sure.boxes, match=sure.column("match"))]
+    seeds += [_at_misfits(found, model), *_continuations(sure, others, model)]
+    for _ in range(_MOST_STEPS):
+        tried = fitted(Hypotheses.joined([_unknown(new, found, search) for new in seeds]), search)
+        found = Hypotheses.joined([found, tried[tried.column("edges") > _HOPELESS]])
+        if not (tried.column("match") > EXACT).any():
+            break
+        seeds = list(_continuations(*_with_look_alikes(tried, search), model))
+    return found
 
-    new += [_unknown(seeds, found, search) for seeds in _continuations(sure, others, model)]
-    tried = fitted(Hypotheses.joined(new), search)
-    return Hypotheses.joined([found, tried[tried.column("edges") > _HOPELESS]])
+
+def _with_look_alikes(found: Hypotheses, search: Search) -> tuple[Hypotheses, np.ndarray]:
+    """Each sure fit, once for each of its look-alikes; and those."""
+    sure, alike = _sure(found, search), search.model.calibration.look_alikes
+    rows, columns = np.nonzero(alike[sure.objects] >= 0)
+    return sure[rows], alike[sure.objects[rows], columns]
 
 
 def _continuations(sure: Hypotheses, others: np.ndarray, model: Model) -> Iterator[Hypotheses]:
