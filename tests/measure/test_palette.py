@@ -4,9 +4,11 @@ import cv2
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from planting import model_of, planted, plate, pose_at, posed, search_of, view_of
 
 from sightword.features.packed import Packed
-from sightword.measure.palette import _best_overlaps, _sampled
+from sightword.hypotheses import Hypotheses
+from sightword.measure.palette import _best_overlaps, _sampled, measure_palette
 from sightword.teaching.palettes import CENTRED, SIDE, Palettes, palettes_of
 
 
@@ -39,12 +41,26 @@ def test_a_turned_and_dimmer_copy_is_nearest_to_its_own_view():
     templates[0, ..., :3], templates[0, :20, :, :3] = (200, 40, 40), (240, 240, 240)
     templates[1, ..., :3], templates[1, :20, :, :3] = (40, 60, 200), (240, 240, 240)
     templates[2, ..., :3] = 220, 140, 140  # the first one's mean colour
-    taught = Palettes.of(np.arange(3), templates)
+    taught = Palettes.of(np.arange(3), templates, np.ones(3, bool))
     image = cv2.resize(np.uint8(0.8 * np.rot90(templates[0, ..., :3])), (100, 70))
-    samples = _sampled(Packed.of(image), np.float32([[0, 0, 100, 70]] * 3))
-    colours, contrasts = palettes_of(samples, CENTRED[None])
+    found = Hypotheses.of(np.arange(3), np.float32([[0, 0, 100, 70]] * 3))
+    sizes = np.ones((3, 2), np.float32)
+    samples = _sampled(Packed.of(image), found.boxes, found.views, found.poses, sizes)
+    colours, contrasts = palettes_of(samples, np.tile(CENTRED, (3, 1)))
     overlaps = np.ascontiguousarray(taught.overlaps(colours))
     own, other, texture = _best_overlaps(np.arange(3), overlaps, contrasts, *taught[::2])
     assert own[0] > 0.93 and own[1:].max() < 0.7
     assert_allclose(other, [own[1:].max(), own[0], own[0]])
     assert texture[0] > texture[2]
+
+
+def test_a_thin_thing_that_fits_exactly_has_its_palette_at_any_slant():
+    rod = plate([(0, 0), (160, 0), (160, 12), (0, 12)], (220, 170, 30))
+    model, nearness = model_of(view_of(rod)), []
+    for degrees in (0, 45):
+        pose = pose_at(160, 120, model.exemplars.sides[0], degrees)
+        found = posed(model, [0, 0], [pose] * 2, edges=[0.9, 0.3])
+        found = measure_palette(found, search_of(model, planted((rod, pose))))
+        nearness += found.column("palette").tolist()
+    level, _, aslant, aslant_box = nearness
+    assert aslant > level - 0.5 > aslant_box

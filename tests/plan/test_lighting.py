@@ -49,3 +49,11 @@ def test_a_night_mode_loses_its_grain_and_keeps_its_edges(photo, rng):
     night = np.dstack([np.uint8(clean + rng.normal(0.5, 4, clean.shape))] * 3)
     (calm,) = lightings(photo // 2, night)
     assert (calm[..., 0] - clean).std() < 2.5 and np.abs(calm[..., 0] - clean)[:, 39:41].mean() < 3
+
+
+def test_a_bright_thing_on_a_dark_table_keeps_its_colour():
+    crop, table = np.full((14, 90, 3), (235, 170, 40), np.uint8), np.full((240, 320, 3), 45, "u1")
+    table[100:114, 110:200] = crop
+    taught = TaughtLight.of(light_of(crop)[None], np.ones(1, bool))
+    red, green, _ = taught.lightings(table, light_of(table))[0][107, 160]
+    assert green / red == pytest.approx(170 / 235, abs=0.08)

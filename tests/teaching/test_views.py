@@ -81,3 +81,12 @@ def test_a_cap_at_one_end_of_a_tight_crop_is_no_backdrop():
     pen[:11, :13] = 120, 120, 240
     box = np.float32([0, 0, 220, 14])
     assert (View.cut(0, pen, None, box, (), box[None]).mask > 127).all()
+
+
+@pytest.mark.parametrize("width", [5, 12])
+def test_a_thin_thing_from_corner_to_corner_of_its_box_is_cut_out_alone(width, rng):
+    truth = cv2.line(np.zeros((240, 320), np.uint8), (100, 70), (210, 170), 255, width) > 0
+    photo = np.uint8(np.where(truth[..., None], 200, GROUND) + rng.normal(0, 2, (240, 320, 3)))
+    x, y, across, down = cv2.boundingRect(truth.view(np.uint8))
+    box = np.float32([x, y, x + across, y + down])
+    assert View.cut(0, photo, None, box, (), box[None]).area == pytest.approx(truth.sum(), rel=0.3)

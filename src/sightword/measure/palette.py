@@ -5,15 +5,20 @@ import numpy as np
 from sightword.compute.jit import kernel
 from sightword.features.packed import Packed, level_for, read_colours
 from sightword.hypotheses import Hypotheses
+from sightword.measure.edges import EXACT
 from sightword.measure.search import Search
 from sightword.teaching.palettes import CENTRED, SIDE, US, VS, palettes_of
 
 
 def measure_palette(found: Hypotheses, search: Search) -> Hypotheses:
     """Adds the nearness of its ``palette`` and its ``texture`` to a view of its object, and how far
-    it is ``palette_behind`` the nearest view of another."""
-    taught = search.model.palettes
-    colours, contrasts = palettes_of(_sampled(search.pixels, found.boxes), CENTRED[None])
+    it is ``palette_behind`` the nearest view of another. An exact pose says which pixels count,
+    since a thin thing that lies aslant covers little of its box."""
+    taught, sizes = search.model.palettes, search.model.exemplars.sizes
+    views = np.where(found.column("edges") > EXACT, found.views, -1)
+    weights = np.where(views[:, None] < 0, CENTRED, taught.weights[views])
+    samples = _sampled(search.pixels, found.boxes, views, found.poses, sizes)
+    colours, contrasts = palettes_of(samples, weights)
     overlaps = np.ascontiguousarray(taught.overlaps(colours))
     best = _best_overlaps(found.objects, overlaps, contrasts, taught.objects, taught.contrasts)
     own, other, texture = -np.log(np.float32(1.01) - best)
@@ -21,14 +26,22 @@ def measure_palette(found: Hypotheses, search: Search) -> Hypotheses:
 
 
 @kernel
-def _sampled(image: Packed, xyxy: np.ndarray) -> np.ndarray:
-    out = np.empty((len(xyxy), 3, SIDE**2), np.float32)
+def _sampled(
+    image: Packed, xyxy: np.ndarray, views: np.ndarray, poses: np.ndarray, sizes: np.ndarray
+) -> np.ndarray:
+    """Across each row's posed view, or if that is -1, across its box."""
+    out, zero = np.empty((len(xyxy), 3, SIDE**2), np.float32), np.float32(0)
     xs, ys = np.empty(SIDE**2, np.float32), np.empty(SIDE**2, np.float32)
-    for row in range(len(xyxy)):
-        x0, y0, x1, y1 = xyxy[row, 0], xyxy[row, 1], xyxy[row, 2], xyxy[row, 3]
+    for row, view in enumerate(views):
+        x0, y0, x1, y1 = xyxy[row]
+        xx, xy, yx, yy = x1 - x0, zero, zero, y1 - y0
+        x, y = x0 + xx * np.float32(0.5), y0 + yy * np.float32(0.5)
+        if view >= 0:
+            (xx, xy, x), (yx, yy, y), (width, height) = poses[row, 0], poses[row, 1], sizes[view]
+            xx, yx, xy, yy = xx * width, yx * width, xy * height, yy * height
         for i in range(SIDE**2):
-            xs[i], ys[i] = (x0 + x1) / 2 + US[i] * (x1 - x0), (y0 + y1) / 2 + VS[i] * (y1 - y0)
-        level = level_for(image.levels, np.sqrt((x1 - x0) * (y1 - y0)) / SIDE)
+            xs[i], ys[i] = x + xx * US[i] + xy * VS[i], y + yx * US[i] + yy * VS[i]
+        level = level_for(image.levels, min(np.hypot(xx, yx), np.hypot(xy, yy)) / SIDE)
         read_colours(image.values, level, xs, ys, out[row])
     return out
 

@@ -169,8 +169,7 @@ class Model:
 
     @cached_property
     def palettes(self) -> Palettes:
-        rows = ~self.lessons.rejected
-        return Palettes.of(self.lessons.objects[rows], self.exemplars.templates[rows])
+        return Palettes.of(self.lessons.objects, self.exemplars.templates, ~self.lessons.rejected)
 
     @cached_property
     def grains(self) -> np.ndarray:

@@ -7,8 +7,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from sightword.features.light import peak_of
+
 _DIM = 0.75  # of the darkest lesson's level; features allow for less
-_MOST_GAIN = 8.0
+_SLIGHT, _MOST_GAIN = 1.1, 8.0
+_HEADROOM = 280  # what the peak may be raised to
 _GRAINY = 2.0  # the gain from which a camera's noise would pass for texture
 _TINTED, _MOST_TINT = 0.16, 0.45  # as the log of a channel's gain
 _NIGHT_GRAIN = 10  # grey levels
@@ -41,7 +44,9 @@ class TaughtLight(NamedTuple):
         """
         level, tint = _level_and_tint(light)
         gain = min(self.level / level, _MOST_GAIN) if level < _DIM * self.dimmest else 1.0
-        if gain != 1:
+        if gain > 1:  # a dark table is dim too, and bright things on it must keep their colours
+            gain = min(gain, _HEADROOM / peak_of(rgb))
+        if gain > _SLIGHT:
             rgb = cv2.convertScaleAbs(rgb, alpha=gain)
             rgb = cv2.GaussianBlur(rgb, (3, 3), 0.7) if gain > _GRAINY else rgb
         if self.colour_lost(light):  # night modes are grainy, and only faint edges are left

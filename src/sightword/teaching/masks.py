@@ -15,6 +15,7 @@ _SAME_COLOUR = 16  # in any channel
 _TOUCHING = 0.88  # the share of a side that an object spans if its crop is tight
 _CAP = 0.08  # of a crop; so little of a colour at one end is likely the object's own
 _ICON = 64  # pixels; a smaller crop has no room for a margin, so its plain rim is its own
+_ALL_THE_WAY, _THIN = 0.9, 0.03  # shares of a box's sides, and of its area
 
 
 def estimate_mask(rgb: np.ndarray, box: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -125,6 +126,8 @@ def _largest_piece(solid: np.ndarray) -> np.ndarray:
 
 
 def _spans(mask: np.ndarray, inside: np.ndarray) -> bool:
-    """Whether a mask reaches most of the way across its box, as the true one must."""
+    """Whether a mask reaches most of the way across its box, as the true one must. A thin
+    thing that lies from corner to corner covers little of it."""
     reach = min(mask.any(axis).sum() / max(inside.any(axis).sum(), 1) for axis in (0, 1))
-    return bool(reach > 0.7 and mask.sum() > 0.2 * inside.sum())
+    least = _THIN if reach > _ALL_THE_WAY else 0.2
+    return bool(reach > 0.7 and mask.sum() > least * inside.sum())

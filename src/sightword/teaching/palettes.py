@@ -30,32 +30,35 @@ _USUAL_SHADE = 4.8  # as a log; half of a box's difference from it is put down t
 
 class Palettes(NamedTuple):
     """The views' ``objects``, a map from colours to their overlap with each view's, and each
-    view's contrasts."""
+    view's contrasts. ``weights`` is how much each sample counts, in every lesson."""
 
     objects: np.ndarray
     overlaps: Linear
     contrasts: np.ndarray
+    weights: np.ndarray
 
     @classmethod
-    def of(cls, objects: np.ndarray, templates: np.ndarray) -> "Palettes":
+    def of(cls, objects: np.ndarray, templates: np.ndarray, views: np.ndarray) -> "Palettes":
+        """``views`` marks the lessons that are no rejections."""
         stacked, size = templates.reshape(-1, TEMPLATE_SIDE, 4), (SIDE, SIDE * len(templates))
         small = cv2.resize(stacked, size, interpolation=cv2.INTER_AREA).reshape(-1, SIDE**2, 4)
-        samples = np.ascontiguousarray(small[..., :3].transpose(0, 2, 1), np.float32)
-        colours, contrasts = palettes_of(samples, CENTRED * (small[..., 3] + np.float32(1)))
-        return cls(objects, Linear(colours.T), contrasts)
+        samples = np.ascontiguousarray(small[views, :, :3].transpose(0, 2, 1), np.float32)
+        weights = CENTRED * (small[..., 3] + np.float32(1))
+        colours, contrasts = palettes_of(samples, weights[views])
+        return cls(objects[views], Linear(colours.T), contrasts, weights)
 
 
 @kernel
 def palettes_of(samples: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The roots of two soft histograms of each row, so that a dot product is their overlap.
 
-    ``samples`` has the shape (n, 3, SIDE**2), and ``weights`` has n rows or one.
+    ``samples`` has the shape (n, 3, SIDE**2), and ``weights`` (n, SIDE**2).
     """
     colours = np.zeros((len(samples), N_COLOURS), np.float32)
     contrasts = np.zeros((len(samples), CONTRASTS), np.float32)
     places, one = np.empty((4, SIDE**2), np.float32), np.float32(1)
     for row in range(len(samples)):
-        own = weights[row % len(weights)]
+        own = weights[row]
         total = _bin_places(samples[row], own, places)
         for i in range(SIDE**2):
             if own[i] == 0:
