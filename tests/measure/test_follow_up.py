@@ -73,3 +73,14 @@ def test_a_longer_screw_is_found_from_a_short_one_that_fits_its_head(degrees, st
     found = add_look_alikes(posed(model, [0], [part], match=[0.95]), search)
     found = found[found.objects == steps]
     assert miss(found.poses[found.column("match").argmax()], truth) < 1.5
+
+
+def test_a_half_fit_between_slender_things_finds_them():
+    rod = plate([(0, 0), (160, 0), (160, 12), (0, 12)])
+    rod[:, 20:40, :3] = 230
+    model = model_of(view_of(rod))
+    *poses, between = (pose_at(160, y, model.exemplars.sides[0]) for y in (100, 126, 113))
+    search = search_of(model, planted(*((rod, pose) for pose in poses)))
+    found = add_copies(posed(model, [0], [between], match=[0.5]), search)
+    exact = found.poses[found.column("match") > 0.8]
+    assert max(min(miss(pose, truth) for pose in exact) for truth in poses) < 2

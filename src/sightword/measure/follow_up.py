@@ -31,6 +31,7 @@ _LONGEST = 96
 _AS_GOOD = 0.7  # of the known copy's own score
 _MOST_COPIES, _MOST_ROUNDS = 8, 12  # a copy on a shelf has eight neighbours
 _MOST_TRIED = 150  # per VGA frame
+_SLENDER, _HALF_FIT = 6, 0.45  # in a bundle of such things, a first fit often lies between two
 _SAME_SIZE = 0.12
 _SMALLEST = 18  # pixels of the window, below which any blob fits
 
@@ -93,8 +94,9 @@ def _at_misfits(found: Hypotheses, model: Model) -> Hypotheses:
 def add_copies(found: Hypotheses, search: Search) -> Hypotheses:
     """Packed copies hide each other's outlines from the voters. Each fit is slid over its own
     surroundings, and so is each new fit that this finds."""
-    exemplars, fresh = search.model.exemplars, _sure(found, search)
-    taught = exemplars.for_kernels()
+    exemplars = search.model.exemplars
+    least = np.where(exemplars.aspects[found.views] > _SLENDER, _HALF_FIT, EXACT)
+    taught, fresh = exemplars.for_kernels(), _sure(found, search, least)
     budget = round(_MOST_TRIED * search.window.effort)
     for _ in range(_MOST_ROUNDS):
         rows, shifts = _slid(search.pixels, fresh.boxes, fresh.views, fresh.poses, taught)
@@ -114,11 +116,11 @@ def add_copies(found: Hypotheses, search: Search) -> Hypotheses:
     return found
 
 
-def _sure(found: Hypotheses, search: Search) -> Hypotheses:
-    """The best exact fit of each copy."""
+def _sure(found: Hypotheses, search: Search, least: np.ndarray | float = EXACT) -> Hypotheses:
+    """The best fit of each copy, if its match is more than the ``least``."""
     match = found.column("match")
     large = boxes.sides(found.boxes) * search.window.tile.zoom > _SMALLEST
-    rows = np.flatnonzero(large & (match > EXACT))
+    rows = np.flatnonzero(large & (match > least))
     return _unknown(found[rows[np.argsort(-match[rows], kind="stable")]], Hypotheses.none(), search)
 
 

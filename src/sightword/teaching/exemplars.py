@@ -99,6 +99,12 @@ class Exemplars(Table):
         along = ((self.hulls - centres) * axes).sum(2)
         return centres + axes * np.stack([along.min(1), along.max(1)], 1)[..., None]
 
+    @cached_property
+    def aspects(self) -> np.ndarray:
+        """Each view's object's length over its width, however it lies."""
+        longer, shorter = np.linalg.svd(self.faces[..., :2], compute_uv=False).T
+        return longer / (shorter + 1e-6)
+
     def in_grey(self) -> Exemplars:
         """With every colour as a camera without any would see it."""
         return replace(
