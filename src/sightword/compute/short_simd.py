@@ -87,10 +87,8 @@ def copy_two_words(typing: Any, target: Any, at: Any, source: Any, index: Any) -
         words = vectors.read(context, builder, from_source, args[2:], pair)
         return vectors.write(context, builder, signature, args, words)
 
-    signature = types.void(target, types.intp, source, types.intp)
-    return (
-        (signature, emit) if holds(target, types.uint32) and holds(source, types.uint32) else None
-    )
+    alike = holds(target, types.uint32) and holds(source, types.uint32)
+    return (types.void(target, types.intp, source, types.intp), emit) if alike else None
 
 
 @intrinsic
