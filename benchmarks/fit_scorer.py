@@ -22,7 +22,7 @@ from sightword import boxes
 from sightword.hypotheses import Hypotheses
 from sightword.pipeline import Job as Search
 from sightword.score.context import in_context
-from sightword.score.fitted import WEIGHTS, FittedScorer
+from sightword.score.fitted import GREY_WEIGHTS, WEIGHTS, FittedScorer
 from sightword.score.inputs import inputs_of
 from sightword.suppress import suppressed
 from sightword.teaching.exemplars import Exemplars
@@ -31,7 +31,9 @@ from sightword.teaching.exemplars import Exemplars
 _IMPORTANCE = {"few5": 1.5, "few1": 0.8, "here": 0.8, "there": 0.8, "crops": 0.4}
 _IMPORTANCE |= {"half": 0.3, DRAWN: 0.6, TOKENS: 0.6, COIL: 0.5}
 _EMPTY = 0.5  # the bar deals with photos that hold none of the objects, so they count for less
-_FALSE_PHOTOS = 0.01  # the share of those that may have a detection, which sets the bar
+# The share of those that may have a detection, which sets the bar. In grey so much looks alike that
+# 1% would silence whole jobs.
+_FALSE_PHOTOS, _FALSE_GREY_PHOTOS = 0.01, 0.04
 _DUPLICATE = 0.15  # a row that another speaks for matters only in ranking below that one
 _MISNAMED = 0.5  # how right a wrong name on a true object counts as
 _STEPS = 600, 800, 5000  # each round labels the rows by what the one before would report
@@ -42,6 +44,7 @@ class Shot:
     """One photo's hypotheses, and the truth."""
 
     empty: bool
+    grey: bool
     found: Hypotheses
     objects: np.ndarray
     boxes: np.ndarray
@@ -73,33 +76,54 @@ def gather(data: Path, work: Path, seed: int, job: Job) -> tuple[Exemplars, list
         rows = [row for row, name in enumerate(sample.names) if name in model.names]
         objects = np.array([model.names.index(sample.names[row]) for row in rows], int)
         truth = objects, sample.xyxy[rows], sample.ignore
-        shots.append(Shot(kind == "empty", search.searched()[0], *truth))
+        grey = search.model is not model
+        shots.append(Shot(kind == "empty", grey, search.searched()[0], *truth))
     print(job.name, flush=True)
     return model.exemplars, [shot for shot in shots if len(shot.found)]
 
 
 def fit_all(evidence: Evidence, work: Path, mapper: Callable = map) -> None:
-    scorer = None
-    for steps in _STEPS:
-        tables = {job: _table(job, *own, scorer) for job, own in evidence.items()}
-        _fit(list(tables.values()), WEIGHTS, steps)
-        scorer = FittedScorer(WEIGHTS)
+    coloured, grey = (_only(evidence, grey=grey) for grey in (False, True))
+    _fit_in_rounds(grey, GREY_WEIGHTS)
+    _fit_bar(grey, GREY_WEIGHTS, _FALSE_GREY_PHOTOS)
+    tables = _fit_in_rounds(coloured, WEIGHTS)
+    _fit_bar(coloured, WEIGHTS, _FALSE_PHOTOS)
     rests = [[t for job, t in tables.items() if job.group != name] for name in common.SCENE_SETS]
     paths = [work / f"without-{name}.json" for name in common.SCENE_SETS]
     list(mapper(partial(_fit, steps=_STEPS[-1]), rests, paths))
-    for name, path in zip((None, *common.SCENE_SETS), (WEIGHTS, *paths), strict=True):
-        _fit_bar([own for job, own in evidence.items() if job.usual and job.group != name], path)
+    for name, path in zip(common.SCENE_SETS, paths, strict=True):
+        rest = {job: own for job, own in coloured.items() if job.group != name}
+        _fit_bar(rest, path, _FALSE_PHOTOS)
 
 
-def _fit_bar(evidence: list[tuple[Exemplars, list[Shot]]], path: Path) -> None:
-    """The lowest that keeps detections out of nearly all empty photos, by halving."""
+def _only(evidence: Evidence, *, grey: bool) -> Evidence:
+    return {
+        job: (exemplars, kept)
+        for job, (exemplars, shots) in evidence.items()
+        if (kept := [shot for shot in shots if shot.grey == grey])
+    }
+
+
+def _fit_in_rounds(evidence: Evidence, path: Path) -> dict[Job, tuple[np.ndarray, ...]]:
+    """Returns each job's last `_table`."""
+    scorer = None
+    for steps in _STEPS:
+        tables = {job: _table(job, *own, scorer) for job, own in evidence.items()}
+        _fit(list(tables.values()), path, steps)
+        scorer = FittedScorer(path)
+    return tables
+
+
+def _fit_bar(evidence: Evidence, path: Path, false_photos: float) -> None:
+    """The lowest that keeps detections out of all but this share of empty photos, by halving."""
     scorer, low, high = FittedScorer(path), 0.0, 8.0
-    empty = [(shot.found, own) for own, shots in evidence for shot in shots if shot.empty]
+    usual = [own for job, own in evidence.items() if job.usual]
+    empty = [(shot.found, own) for own, shots in usual for shot in shots if shot.empty]
     empty = [(_decided(found, own, scorer), own.objects.max() + 1) for found, own in empty]
     while high - low > 0.01:
         bar = (low + high) / 2
         alarms = sum((in_context(*shot, bar).log_odds >= 0).any() for shot in empty)
-        low, high = (bar, high) if alarms > _FALSE_PHOTOS * len(empty) else (low, bar)
+        low, high = (bar, high) if alarms > false_photos * len(empty) else (low, bar)
     monotone_network.write(scorer.weights._replace(bar=high), path)
 
 

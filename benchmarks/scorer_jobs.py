@@ -65,8 +65,17 @@ class Job:
         return coil_job(data / "coil-100", int(self.way), scenes)
 
     def photos(self, data: Path) -> Iterator[tuple[str, sightword.Sample]]:
-        """Each with its kind: as it is, moved, spoilt, grey, or empty of the job's objects."""
-        rng = np.random.default_rng(list(self.name.encode()))
+        """Each with its kind: as it is, moved, spoilt, or empty of the job's objects. Most come a
+        second time, in grey."""
+        rng, greying = np.random.default_rng(list(self.name.encode())).spawn(2)
+        for i, (kind, sample) in enumerate(self._photos(data, rng)):
+            yield kind, sample
+            if kind != "spoilt" and (kind != "empty" or i % 2):
+                yield kind, spoilt(sample, greying, [grey])
+
+    def _photos(
+        self, data: Path, rng: np.random.Generator
+    ) -> Iterator[tuple[str, sightword.Sample]]:
         if self.group in COMPOSED:
             own = self._composed(data, 10)[1]
             yield from (("plain", sample) for sample in own)
@@ -80,7 +89,6 @@ class Job:
             yield from (("plain", sample) for sample in own)
             yield from (("moved", moved(sample, rng)) for sample in own[:40:2])
             yield from (("spoilt", spoilt(sample, rng)) for sample in own[1:30:2])
-            yield from (("grey", spoilt(sample, rng, [grey])) for sample in own[::-3][:15])
         sets = [name for name in common.SCENE_SETS if name != self.group]
         each, backgrounds = (16, 50) if self.usual else (2, 10)
         empty = [p.path for name in sets for p in rng.permutation(development(data, name))[:each]]

@@ -49,13 +49,11 @@ _HIDDEN = 0.15  # how far a block that looks wrong still counts as explained
 
 
 def measure_verification(found: Hypotheses, search: Search) -> Hypotheses:
-    """Adds the columns of `_UNMEASURED`, its object's traits, ``colour_lost``, and how much
-    ``busier`` its inside is than any of its object's views."""
+    """Adds the columns of `_UNMEASURED`, its object's traits, and how much ``busier`` its inside is
+    than any of its object's views."""
     found = verified(found, search.pixels, search.model.exemplars)
-    lost = np.full(len(found), not search.model.poses.colour)
     return found.with_evidence(
         **search.model.traits[found.objects].columns(),
-        colour_lost=lost,
         busier=(found.column("grain") - search.model.grains[found.objects]) * (found.views >= 0),
     )
 

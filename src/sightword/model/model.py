@@ -165,7 +165,8 @@ class Model:
     def in_grey(self) -> Model:
         """The model to search with where colours are lost, or were never wanted."""
         grey = self.with_proposers(pose=self.poses.in_grey())
-        return replace(grey, exemplars=self.exemplars.in_grey())
+        preset = replace(self.preset, scorer="grey")
+        return replace(grey, preset=preset, exemplars=self.exemplars.in_grey())
 
     @cached_property
     def palettes(self) -> Palettes:

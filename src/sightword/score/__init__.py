@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from sightword.hypotheses import Hypotheses
-from sightword.score.fitted import FittedScorer
+from sightword.score.fitted import GREY_WEIGHTS, WEIGHTS, FittedScorer
 from sightword.score.threshold import ThresholdScorer
 
 
@@ -21,4 +21,8 @@ class Scorer(Protocol):
         ...
 
 
-SCORERS: dict[str, Scorer] = {"fitted": FittedScorer(), "threshold": ThresholdScorer()}
+SCORERS: dict[str, Scorer] = {
+    "fitted": FittedScorer(WEIGHTS),
+    "grey": FittedScorer(GREY_WEIGHTS),
+    "threshold": ThresholdScorer(),
+}

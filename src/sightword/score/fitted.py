@@ -15,6 +15,7 @@ from sightword.score.context import in_context
 from sightword.score.inputs import INPUTS, inputs_of
 
 WEIGHTS = Path(__file__).with_name("weights.json")
+GREY_WEIGHTS = WEIGHTS.with_name("grey_weights.json")  # where every colour matches, none is proof
 # Many patches that agree on one pose prove a printed thing, even where another camera, blur or a
 # slant spoils every other measure. The fitting jobs have few such cases, so the network is too
 # timid there: over this range of pose votes, the log-odds gain up to this much. An object that was
@@ -47,7 +48,7 @@ class Weights(NamedTuple):
 
 
 class FittedScorer:
-    def __init__(self, path: Path = WEIGHTS) -> None:
+    def __init__(self, path: Path) -> None:
         self._path = path
 
     @cached_property

@@ -48,7 +48,6 @@ INPUTS: dict[str, Input] = {
     "printed": Input(AGAINST),
     "rigidity": Input(AGAINST, 0.3),
     "portrait": Input(AGAINST),
-    "colour_lost": Input(FOR),
     # palette
     "palette": Input(FOR),
     "palette_behind": Input(AGAINST, 0, 2),

@@ -20,7 +20,7 @@ SMALLEST, LARGEST = (24, 104)
 
 _GROUNDS = 16, 48  # the fewest and the most
 _SCENES_PER_GROUND = 12
-_WITH_PHOTO, _PLAIN, _SHELVES = 0.8, 0.3, 0.12  # shares of the scenes
+_WITH_PHOTO, _PLAIN, _SHELVES, _GREY = 0.8, 0.3, 0.12, 0.5  # shares of the scenes
 _OTHERS, _CASTING = 0.4, 0.5  # shares of the objects in them: out of focus, and with a shadow
 
 
@@ -70,13 +70,13 @@ class Composer:
 
     def compose(self, index: int, *, calibration: bool = False) -> Scene:
         """The same index gives the same scene. Those for calibration are never trained on, and show
-        the objects as a camera could: not mirrored, hidden or at the limits of size."""
+        the objects as a camera could: not mirrored, hidden, grey or at the limits of size."""
         rng = np.random.default_rng([self._seed, index, calibration])
-        canvas = Canvas(self._ground(rng))
+        canvas, grey = Canvas(self._ground(rng)), not calibration and rng.random() < _GREY
         if self._photos and rng.random() < _WITH_PHOTO:
             self._lay_photo(canvas, rng, calibration)
         for _ in range(0 if calibration else rng.integers(3 + 1)):
-            self._paste_decoy(canvas, rng)
+            self._paste_decoy(canvas, rng, colour=self._colour and not grey)
         if not calibration and rng.random() < _SHELVES:
             self._paste_shelf(canvas, rng)
         else:
@@ -85,7 +85,7 @@ class Composer:
         for box in list(canvas.boxes):
             if not calibration and rng.random() < min(0.25, 2 / len(canvas.boxes)):
                 self._hide_part(canvas, box, rng)
-        return canvas.finish(photographed(canvas.rgb, rng))
+        return canvas.finish(photographed(canvas.rgb, rng, grey=grey))
 
     def _focus_on(self, focus: Sequence[int]) -> None:
         self._focus, self._others = list(focus), sorted(set(self._views) - set(focus))
@@ -154,8 +154,8 @@ class Composer:
             shift[:2, 2] = (place - (counts - 1) / 2 + rng.normal(0, 0.015, 2)) * pitch
             _paste(canvas, view, matrix @ shift, scale, light)
 
-    def _paste_decoy(self, canvas: Canvas, rng: np.random.Generator) -> None:
-        """An object's outline with other content, or its print in other colours."""
+    def _paste_decoy(self, canvas: Canvas, rng: np.random.Generator, *, colour: bool) -> None:
+        """An object's outline with other content; or if ``colour`` shows, its print in others."""
         view = self._view(rng)
         matrix, scale = _placed(view, _size(rng, False), canvas, rng, False)
         if (window := canvas.window(mapped(view.hull, matrix))) is None:
@@ -163,7 +163,7 @@ class Composer:
         rgba = warped(view.layers, matrix, scale, window)
         other = recoloured(np.ascontiguousarray(rgba[..., :3]), rng)
         change = cv2.mean(cv2.absdiff(other, rgba[..., :3]), (rgba[..., 3] > 127).view(np.uint8))
-        if not self._colour or max(change) < 30 or rng.random() < 0.4:
+        if not colour or max(change) < 30 or rng.random() < 0.4:
             x0, y0, x1, y1 = window
             other = pick(self.grounds, rng)[y0:y1, x0:x1]
         rgba[..., :3] = other

@@ -11,7 +11,7 @@ from sightword.teaching.canvas import Light
 
 T = TypeVar("T")
 
-_SHADOWED, _GREY, _SHAKEN, _GRAINY = 0.12, 0.3, 0.06, 0.12  # shares of the scenes
+_SHADOWED, _SHAKEN, _GRAINY = 0.12, 0.06, 0.12  # shares of the scenes
 _REFINISHED, _GLINTING = 0.6, 0.25  # shares of the objects, and of those
 _ACROSS = np.moveaxis(np.indices((4, 4)), 0, -1) / 4 - 0.375
 
@@ -65,20 +65,20 @@ def recoloured(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return cv2.transform(rgb, np.eye(3)[list(order)])
 
 
-def photographed(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def photographed(rgb: np.ndarray, rng: np.random.Generator, *, grey: bool) -> np.ndarray:
     """Another camera in another light: shadows, exposure, tint, gamma, focus and grain."""
     if rng.random() < _SHADOWED:
         rgb = _shadowed(rgb, rng)
-    saturation = 0 if rng.random() < _GREY else np.exp(rng.normal(0, 0.16))
-    gains = np.exp(rng.normal(-0.05, 0.2) + rng.normal(0, 0.06, 3) * (saturation > 0))
+    saturation = 0 if grey else np.exp(rng.normal(0, 0.16))
+    gains = np.exp(rng.normal(-0.05, 0.2) + rng.normal(0, 0.06, 3) * (not grey))
     rgb = cv2.transform(rgb, gains[:, None] * (saturation * np.eye(3) + (1 - saturation) * LUMA))
     curve = (np.arange(256) / 255) ** np.exp(rng.normal(0, 0.15))
-    if not saturation:  # night modes are flat, too
+    if grey:  # night modes are flat, too
         curve += (0.4 - curve) * rng.uniform(0, 0.4)
     rgb = _focused(cv2.LUT(rgb, (255 * curve).round().astype(np.uint8)), rng)
     if rng.random() < _GRAINY:
         grain, amount = rng.integers(0, 256, rgb.shape, np.uint8), rng.uniform(0, 0.08)
-        grain = grain if saturation else cv2.cvtColor(grain[..., 0], cv2.COLOR_GRAY2RGB)
+        grain = cv2.cvtColor(grain[..., 0], cv2.COLOR_GRAY2RGB) if grey else grain
         rgb = cv2.addWeighted(rgb, 1, grain, amount, -128 * amount)
     return rgb
 

@@ -77,7 +77,7 @@ def with_checkpoints(model: Model, rows: np.ndarray) -> Model:
 
 def _scene_count(n_objects: int, n_views: int, effort: float, *, first: bool) -> int:
     """More objects and more views each repay more practice; a first model builds the units."""
-    base = 900 * min(1, 0.3 + 0.15 * n_objects if first else 0.25 * n_objects - 0.14)
+    base = 1150 * min(1, 0.3 + 0.15 * n_objects if first else 0.25 * n_objects - 0.14)
     variety = np.clip(np.sqrt(n_views / n_objects / 8), 1, 2.5)
     variety *= np.clip(np.sqrt(n_objects / 20), 1, 1.6)
-    return max(_FEWEST_SCENES, round(effort * max(base * variety, 12 * n_objects)))
+    return max(_FEWEST_SCENES, round(effort * max(base * variety, 15 * n_objects)))

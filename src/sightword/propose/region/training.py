@@ -17,6 +17,8 @@ from sightword.propose.region.whitening import Whitening
 from sightword.teaching.scenes import SIDE, Composer
 
 _FIRST_SHARE = 0.3  # of the scenes and steps, before mistakes are collected
+_CELL_STEPS, _BOX_STEPS = 2.3, 0.9  # for each scene; more scenes gain more than more steps do
+_FEWEST_PACED = 170  # scenes, so that a short practice still converges
 _MOST_AT_ONCE = 128
 _SAMPLE = 40  # scenes that whitening is fitted to
 _UNITS_PER_ADDED, _MOST_GROWTH = 4, 2
@@ -66,8 +68,9 @@ def _train_round(
 ) -> RegionVoter:
     seed, split = int(rng.integers(1 << 32)), max(_SAMPLE, round(_FIRST_SHARE * n_scenes))
 
-    def begin(network: Network, sample: list[Targets], power: float, steps: int) -> Trainer:
+    def begin(network: Network, sample: list[Targets], power: float, pace: float) -> Trainer:
         whitening = Whitening(Targets.joined(sample).descriptors, power)
+        steps = round(pace * max(n_scenes, _FEWEST_PACED))
         return Trainer(network, new_units, taught, n_objects, whitening, steps, rng.spawn(1)[0])
 
     def plain(index: int) -> Targets:
@@ -75,7 +78,7 @@ def _train_round(
         return cell_targets(scene, Maps(Pyramid(scene.rgb), known.types, 1), None, draws)
 
     sample = list(stream(plain, range(_SAMPLE)))
-    cells = begin(known.cells, sample, 0.4, 4 * n_scenes)
+    cells = begin(known.cells, sample, 0.4, _CELL_STEPS)
     more = stream(lambda index: cells.whitened(plain(index)), range(_SAMPLE, split))
     first = [
         *map(cells.whitened, sample),
@@ -98,7 +101,7 @@ def _train_round(
         return of_cells, boxes.whitened(of_boxes)
 
     pairs = list(stream(mined, range(split, split + _SAMPLE)))
-    boxes = begin(known.boxes, [b for _, b in pairs], 0.2, round(1.5 * n_scenes))
+    boxes = begin(known.boxes, [b for _, b in pairs], 0.2, _BOX_STEPS)
     pairs = [(of_cells, boxes.whitened(of_boxes)) for of_cells, of_boxes in pairs]
     rest = range(split + _SAMPLE, n_scenes)
     pairs += tracked(stream(mined_and_whitened, rest), "Finding mistakes", len(rest), progress)
