@@ -29,11 +29,11 @@ from sightword.teaching.exemplars import Exemplars
 
 # How much a job counts, by the way that it was taught. Five boxes an object is the usual case.
 _IMPORTANCE = {"few5": 1.5, "few1": 0.8, "here": 0.8, "there": 0.8, "crops": 0.4}
-_IMPORTANCE |= {"half": 0.3, DRAWN: 0.6, TOKENS: 0.6, COIL: 0.5}
+_IMPORTANCE |= {"half": 0.8, DRAWN: 0.6, TOKENS: 0.6, COIL: 0.5}
 _EMPTY = 0.5  # the bar deals with photos that hold none of the objects, so they count for less
 # The share of those that may have a detection, which sets the bar. The network was fitted on them,
 # so new photos get about twice as many. In grey so much looks alike that a high bar silences jobs.
-_FALSE_PHOTOS, _FALSE_GREY_PHOTOS = 0.005, 0.03
+_FALSE_PHOTOS, _FALSE_GREY_PHOTOS = 0.0075, 0.03
 _DUPLICATE = 0.15  # a row that another speaks for matters only in ranking below that one
 _MISNAMED = 0.5  # how right a wrong name on a true object counts as
 _STEPS = 600, 800, 5000  # each round labels the rows by what the one before would report
