@@ -97,11 +97,8 @@ class _Team:
             return self.tasks.pop(next((i for i, t in enumerate(self.tasks) if t in own), 0))
 
 
-def each(function: Callable[[T], R], items: Sequence[T], *, urgent: bool = False) -> list[R]:
-    """Map over a few short tasks. The caller works too, so a busy pool never delays it.
-
-    Other threads take ``urgent`` tasks first: those that long work on one thread must wait for.
-    """
+def each(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """Map over a few short tasks. The caller works too, so a busy pool never delays it."""
     if min(thread_count(), len(items)) < 2:
         return [function(item) for item in items]
     outer = getattr(_local, "team", None)
@@ -123,7 +120,7 @@ def each(function: Callable[[T], R], items: Sequence[T], *, urgent: bool = False
 
     own = [partial(run, i) for i in range(len(items))]
     with team.changed:
-        team.tasks = own + team.tasks if urgent else team.tasks + own
+        team.tasks += own
         team.changed.notify_all()
     helpers = [] if outer else [_pool.submit(team.work, finished) for _ in range(_threads - 1)]
     team.work(finished, set(own))

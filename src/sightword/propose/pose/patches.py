@@ -38,7 +38,7 @@ def frame_patches(pyramid: Pyramid, *, colour: bool, sparse: bool = False) -> Pa
     steps = range(2 * len(pyramid.grey) - 2)
     shortest = min(pyramid.grey[0].shape)
     large = [step for step in steps if shortest / 2 ** (step / 2) >= _SMALLEST_SIDE]
-    return joined(each(describe, large, urgent=True))
+    return joined(each(describe, large))
 
 
 def view_patches(view: View, tilts: int, *, colour: bool) -> Patches:
