@@ -91,8 +91,8 @@ class Job:
     def _measured(self, tile: Tile, min_score: float) -> Hypotheses:
         model, window = self.model, Window(self.rgb, tile)
         proposers = [model.proposers[name] for name in model.preset.proposers]
-        tasks: list[Callable[[], Any]]
-        tasks = [partial(one.propose, window, model.exemplars, min_score) for one in proposers]
+        asked = window, model.exemplars, min_score
+        tasks: list[Callable[[], Any]] = [partial(one.propose, *asked) for one in proposers]
         *proposed, pixels = each(call, [*tasks, lambda: self.pixels])
         found = window.to_input(Hypotheses.joined(proposed))
         found = found[window.touches(found.boxes)] if tile.core else found

@@ -46,9 +46,8 @@ class Places(NamedTuple):
         leaders, at = _grouped(found.boxes, boxes.neighbours(found.boxes), rows)
         log_odds = search.box_head(found, leaders).log_odds
         names = np.argsort(-log_odds, 1, kind="stable")[:, :_NAMES]
-        shares = np.exp(
-            _TEMPER * (np.take_along_axis(log_odds, names, 1) - log_odds.max(1)[:, None])
-        )
+        ranked = np.take_along_axis(log_odds, names, 1)
+        shares = np.exp(_TEMPER * (ranked - ranked[:, :1]))
         named = (names[at] == found.objects[:, None]) & (at[:, None] >= 0)
         ranks = np.where(named.any(1), named.argmax(1), -1)
         return cls(leaders, names, shares / shares.sum(1, keepdims=True), at, ranks)
