@@ -93,7 +93,8 @@ class Job:
         proposers = [model.proposers[name] for name in model.preset.proposers]
         asked = window, model.exemplars, min_score
         tasks: list[Callable[[], Any]] = [partial(one.propose, *asked) for one in proposers]
-        *proposed, pixels = each(call, [*tasks, lambda: self.pixels])
+        tasks.append(lambda: self.pixels)
+        *proposed, pixels = each(call, tasks)
         found = window.to_input(Hypotheses.joined(proposed))
         found = found[window.touches(found.boxes)] if tile.core else found
         search = Search(model, window, pixels)

@@ -52,7 +52,9 @@ def read_model(path: str | os.PathLike[str], kind: str) -> tuple[dict, dict[str,
         with safetensors.safe_open(path, framework="np") as file:
             header = _header(path, file.metadata() or {})
             names = sorted(file.keys())
-            arrays = {name: np.require(file.get_tensor(name), None, "CAW") for name in names}
+            arrays = {
+                name: np.require(file.get_tensor(name), None, ["C", "A", "W"]) for name in names
+            }
         intact = header.pop("sha256", None) == _checksum(header, arrays)
     except (
         safetensors.SafetensorError,

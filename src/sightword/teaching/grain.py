@@ -16,10 +16,8 @@ _CUBES = (np.arange(256, dtype=np.float32) / 255) ** 3
 def most_grain(objects: np.ndarray, templates: np.ndarray, n_objects: int) -> np.ndarray:
     """Per object, the `grain` of its busiest view."""
     pixels = templates.reshape(-1, SIDE**2, 4)
-    greys, opacities = (
-        cv2.transform(np.float32(pixels[..., :3]), LUMA[None]),
-        _CUBES[pixels[..., 3]],
-    )
+    greys = cv2.transform(pixels[..., :3].astype(np.float32), LUMA[None])
+    opacities = _CUBES[pixels[..., 3]]
     most = np.full(n_objects, -np.inf, np.float32)
     np.maximum.at(most, objects, [grain(g, SIDE, o) for g, o in zip(greys, opacities, strict=True)])
     return most
