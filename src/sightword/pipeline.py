@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from operator import call
-from typing import Any
 
 import cv2
 import numpy as np
 
 from sightword import boxes
-from sightword.compute.parallel import each
+from sightword.compute.parallel import each, side_by_side
 from sightword.compute.stopwatch import stage
 from sightword.features.light import greyed, light_of
 from sightword.features.packed import Packed
@@ -91,10 +88,8 @@ class Job:
     def _measured(self, tile: Tile, min_score: float) -> Hypotheses:
         model, window = self.model, Window(self.rgb, tile)
         proposers = [model.proposers[name] for name in model.preset.proposers]
-        asked = window, model.exemplars, min_score
-        tasks: list[Callable[[], Any]] = [partial(one.propose, *asked) for one in proposers]
-        tasks.append(lambda: self.pixels)
-        *proposed, pixels = each(call, tasks)
+        voting = [partial(one.propose, window, model.exemplars, min_score) for one in proposers]
+        *proposed, pixels = side_by_side(*voting, lambda: self.pixels)
         found = window.to_input(Hypotheses.joined(proposed))
         found = found[window.touches(found.boxes)] if tile.core else found
         search = Search(model, window, pixels)

@@ -131,11 +131,9 @@ def each(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     return [results[i] for i in range(len(items))]
 
 
-def both(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
-    """Run two different tasks side by side."""
-    tasks: list[Callable[[], Any]] = [first, second]
-    one, other = each(lambda task: task(), tasks)
-    return one, other
+def side_by_side(*tasks: Callable[[], Any]) -> list[Any]:
+    """Run a few different tasks, and return their results in order."""
+    return each(lambda task: task(), tasks)
 
 
 def stream(function: Callable[[T], R], items: Iterable[T], most: int | None = None) -> Iterator[R]:

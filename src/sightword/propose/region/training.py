@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sightword.compute.parallel import both, stream
+from sightword.compute.parallel import side_by_side, stream
 from sightword.features.maps import Maps, cell_scales
 from sightword.features.pyramid import Pyramid
 from sightword.progress import Progress, silent, tracked
@@ -109,7 +109,7 @@ def _train_round(
     of_boxes = Targets.joined([targets for _, targets in pairs])
     first.clear()
     pairs.clear()
-    networks = both(
+    networks = side_by_side(
         lambda: cells.run(of_cells, 1, progress), lambda: boxes.run(of_boxes, 1, silent)
     )
     return replace(known, cells=networks[0], boxes=networks[1])
