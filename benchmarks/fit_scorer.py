@@ -15,13 +15,14 @@ from pathlib import Path
 import common
 import monotone_network
 import numpy as np
+from context_fit import Decided, fitted_bar, fitted_leniency
 from scorer_jobs import COIL, COMPOSED, DRAWN, TOKENS, Job, all_jobs
 
 import sightword
 from sightword import boxes
 from sightword.hypotheses import Hypotheses
 from sightword.pipeline import Job as Search
-from sightword.score.context import in_context
+from sightword.score.context import most_gain, signs
 from sightword.score.fitted import GREY_WEIGHTS, WEIGHTS, FittedScorer
 from sightword.score.inputs import inputs_of
 from sightword.suppress import suppressed
@@ -30,6 +31,7 @@ from sightword.teaching.exemplars import Exemplars
 # How much a job counts, by the way that it was taught. Five boxes an object is the usual case.
 _IMPORTANCE = {"few5": 1.5, "few1": 0.8, "here": 0.8, "there": 0.8, "crops": 0.4}
 _IMPORTANCE |= {"half": 0.8, DRAWN: 0.6, TOKENS: 0.6, COIL: 0.5}
+_COMPOSED_F1 = 0.25  # those jobs are many, and each has few photos
 _EMPTY = 0.5  # the bar deals with photos that hold none of the objects, so they count for less
 # The share of those that may have a detection, which sets the bar. The network was fitted on them,
 # so new photos get about twice as many. In grey so much looks alike that a high bar silences jobs.
@@ -85,15 +87,15 @@ def gather(data: Path, work: Path, seed: int, job: Job) -> tuple[Exemplars, list
 def fit_all(evidence: Evidence, work: Path, mapper: Callable = map) -> None:
     coloured, grey = (_only(evidence, grey=grey) for grey in (False, True))
     _fit_in_rounds(grey, GREY_WEIGHTS)
-    _fit_bar(grey, GREY_WEIGHTS, _FALSE_GREY_PHOTOS)
+    _fit_context(grey, GREY_WEIGHTS, _FALSE_GREY_PHOTOS)
     tables = _fit_in_rounds(coloured, WEIGHTS)
-    _fit_bar(coloured, WEIGHTS, _FALSE_PHOTOS)
+    _fit_context(coloured, WEIGHTS, _FALSE_PHOTOS)
     rests = [[t for job, t in tables.items() if job.group != name] for name in common.SCENE_SETS]
     paths = [work / f"without-{name}.json" for name in common.SCENE_SETS]
     list(mapper(partial(_fit, steps=_STEPS[-1]), rests, paths))
     for name, path in zip(common.SCENE_SETS, paths, strict=True):
         rest = {job: own for job, own in coloured.items() if job.group != name}
-        _fit_bar(rest, path, _FALSE_PHOTOS)
+        _fit_context(rest, path, _FALSE_PHOTOS)
 
 
 def _only(evidence: Evidence, *, grey: bool) -> Evidence:
@@ -114,17 +116,35 @@ def _fit_in_rounds(evidence: Evidence, path: Path) -> dict[Job, tuple[np.ndarray
     return tables
 
 
-def _fit_bar(evidence: Evidence, path: Path, false_photos: float) -> None:
-    """The lowest that keeps detections out of all but this share of empty photos, by halving."""
-    scorer, low, high = FittedScorer(path), 0.0, 8.0
-    usual = [own for job, own in evidence.items() if job.usual]
-    empty = [(shot.found, own) for own, shots in usual for shot in shots if shot.empty]
-    empty = [(_decided(found, own, scorer), own.objects.max() + 1) for found, own in empty]
-    while high - low > 0.01:
-        bar = (low + high) / 2
-        alarms = sum((in_context(*shot, bar).log_odds >= 0).any() for shot in empty)
-        low, high = (bar, high) if alarms > false_photos * len(empty) else (low, bar)
-    monotone_network.write(scorer.weights._replace(bar=high), path)
+def _fit_context(evidence: Evidence, path: Path, false_photos: float) -> None:
+    scorer = FittedScorer(path)
+    empty = [
+        (_decided(shot.found, exemplars, scorer), exemplars.objects.max() + 1)
+        for job, (exemplars, shots) in evidence.items()
+        for shot in shots
+        if job.usual and shot.empty
+    ]
+    bar = fitted_bar(empty, false_photos)
+    leniency = fitted_leniency([_outcome(job, *own, scorer, bar) for job, own in evidence.items()])
+    monotone_network.write(scorer.weights._replace(bar=bar, leniency=leniency), path)
+
+
+def _outcome(
+    job: Job, exemplars: Exemplars, shots: list[Shot], scorer: FittedScorer, bar: float
+) -> Decided:
+    parts, shots = [], [shot for shot in shots if not shot.empty]
+    for shot in shots:
+        kept = _decided(shot.found, exemplars, scorer)
+        hits, gains = _hits(kept, shot), most_gain(kept, exemplars.objects.max() + 1, bar)
+        counted = hits | ~_ignored(kept, shot)
+        parts.append([column[counted] for column in (kept.log_odds, gains, signs(kept), hits)])
+    importance = _importance(job) * (_COMPOSED_F1 if job.group in COMPOSED else 1)
+    copies = sum(len(shot.objects) for shot in shots)
+    return Decided(*map(np.concatenate, zip(*parts, strict=True)), copies, importance)
+
+
+def _importance(job: Job) -> float:
+    return _IMPORTANCE.get(job.group) or _IMPORTANCE[job.way]
 
 
 def _decided(found: Hypotheses, exemplars: Exemplars, scorer: FittedScorer) -> Hypotheses:
@@ -143,7 +163,7 @@ def _table(
     only a little more than one with few."""
     labelled = [(inputs_of(shot.found), *_labels(shot, exemplars, scorer)) for shot in shots]
     inputs, right, importance = map(np.concatenate, zip(*labelled, strict=True))
-    importance *= _IMPORTANCE.get(job.group) or _IMPORTANCE[job.way]
+    importance *= _importance(job)
     return inputs, np.float32(right), importance / (importance @ right + 60) ** 0.7
 
 

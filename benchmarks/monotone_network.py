@@ -8,7 +8,7 @@ import numpy as np
 from sightword.score.fitted import Weights
 from sightword.score.inputs import DIRECTIONS, INPUTS
 
-_UNITS, _BATCH, _RATE, _DECAY = 32, 1024, 0.01, 7e-5
+_UNITS, _BATCH, _RATE, _DECAY = 32, 1024, 0.01, 1.2e-4
 _FITS = 3
 
 
@@ -89,5 +89,5 @@ def write(weights: Weights, path: Path) -> None:
     path.write_text(
         f'{{\n"inputs": {{\n{lines}\n}},\n"biases": {short(weights.biases)},\n'
         f'"outputs": {short(weights.outputs)},\n"bias": {weights.bias:.4g},\n'
-        f'"bar": {weights.bar:.3g}\n}}\n'
+        f'"bar": {weights.bar:.3g},\n"leniency": {short(weights.leniency)}\n}}\n'
     )

@@ -9,6 +9,7 @@ from planting import model_of, planted, plate, pose_at, posed, search_of, view_o
 from sightword.features.packed import Packed
 from sightword.hypotheses import Hypotheses
 from sightword.measure.palette import _best_overlaps, _sampled, measure_palette
+from sightword.teaching.exemplars import Exemplars
 from sightword.teaching.palettes import CENTRED, SIDE, Palettes, palettes_of
 
 
@@ -48,7 +49,7 @@ def test_a_turned_and_dimmer_copy_is_nearest_to_its_own_view():
     samples = _sampled(Packed.of(image), found.boxes, found.views, found.poses, sizes)
     colours, contrasts = palettes_of(samples, np.tile(CENTRED, (3, 1)))
     overlaps = np.ascontiguousarray(taught.overlaps(colours))
-    own, other, texture = _best_overlaps(np.arange(3), overlaps, contrasts, *taught[::2])
+    own, other, texture = _best_overlaps(np.arange(3), overlaps, contrasts, *taught[:3:2])
     assert own[0] > 0.93 and own[1:].max() < 0.7
     assert_allclose(other, [own[1:].max(), own[0], own[0]])
     assert texture[0] > texture[2]
@@ -64,3 +65,13 @@ def test_a_thin_thing_that_fits_exactly_has_its_palette_at_any_slant():
         nearness += found.column("palette").tolist()
     level, _, aslant, aslant_box = nearness
     assert aslant > level - 0.5 > aslant_box
+
+
+def test_views_that_agree_lead_it_to_expect_more_than_views_that_vary():
+    shape = [(0, 0), (90, 0), (90, 60), (0, 60)]
+    colours = [[(200, 40, 40), (195, 42, 40)], [(200, 40, 40), (40, 60, 200)], [(200, 40, 40)]]
+    views = [view_of(plate(shape, c), n) for n, own in enumerate(colours) for c in own]
+    templates = Exemplars.of(views).templates
+    taught = Palettes.of(np.array([0, 0, 1, 1, 2]), templates, np.ones(5, bool))
+    steady, varied, single = taught.usual
+    assert steady > 0.97 and 0.5 > varied >= single == 0

@@ -29,7 +29,6 @@ def test_a_short_bar_is_outfitted_by_the_long_one_that_it_lies_on():
     long = pose_at(160, 120, 80)
     evidence = compared(parts, long, [long, pose_at(125, 120, 60)])
     assert evidence["outfitted"][0] == 0 < evidence["outfitted"][1]
-    assert evidence["edges_behind"][0] == 0 < evidence["edges_behind"][1]
     assert evidence["part_of"][0] == 0 and evidence["part_of"][1] > 0.5
 
 

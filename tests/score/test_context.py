@@ -1,18 +1,23 @@
 """The threshold in one image: a bar while nothing is sure, and leniency once something is."""
 
-import itertools
-
 import numpy as np
 import pytest
 
 from sightword.hypotheses import Hypotheses
+from sightword.score import SCORERS
 from sightword.score.context import in_context
 
 
-def decided(log_odds, objects=10, **evidence):
-    found = Hypotheses.of(np.arange(len(log_odds)), np.zeros((len(log_odds), 4)), **evidence)
+def decided(log_odds, objects=10, names=None, leniency=(0, 0, 0, 0), **evidence):
+    names = np.arange(len(log_odds)) if names is None else np.array(names)
+    found = Hypotheses.of(names, np.zeros((len(log_odds), 4)), **evidence)
     found.log_odds[:] = log_odds
-    return in_context(found, objects, 2)
+    return in_context(found, objects, 2, np.array(leniency))
+
+
+@pytest.fixture(params=["fitted", "grey"])
+def leniency(request):
+    return SCORERS[request.param].weights.leniency
 
 
 def reported(*args, **evidence):
@@ -31,18 +36,20 @@ def test_print_a_portrait_and_a_model_of_one_object_need_less():
     assert reported([1, 0.5], printed=[0, 0.9]) == [1]
 
 
-def test_a_doubtful_copy_is_reported_among_doubtful_ones_and_not_among_sure_ones():
-    assert reported([6, 0.5, 0.5, -0.2, *[-1] * 5]) == list(range(4))
-    assert reported([*[6] * 20, -0.2]) == list(range(20))
+def test_a_doubtful_copy_is_reported_among_doubtful_ones_and_not_among_sure_ones(leniency):
+    assert 3 in reported([3, 0.5, 0.5, -0.2, *[-1] * 5], leniency=leniency)
+    assert reported([*[9] * 20, 0.2], leniency=leniency) == list(range(20))
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_what_is_reported_has_the_best_expected_f1_of_any_choice(seed):
-    log_odds = np.array([6, *np.sort(np.random.default_rng(seed).normal(-0.5, 1, 8))[::-1]])
-    chances = 1 / (1 + np.exp(-log_odds))
-    choices = np.array(list(itertools.product([0, 1], repeat=len(chances))))
-    best = choices[(choices @ chances / (choices.sum(1) + chances.sum())).argmax()]
-    assert reported(log_odds) == np.flatnonzero(best).tolist()
+def test_many_doubts_about_one_object_suggest_its_look_alikes(leniency):
+    log_odds = [4, *[-0.5] * 6]
+    spread, alike = (decided(log_odds, names=n, leniency=leniency) for n in (range(7), [0] * 7))
+    assert (alike.log_odds < spread.log_odds - 0.5).all()
+
+
+def test_no_number_of_copies_moves_the_threshold_far(leniency):
+    for log_odds in ([4, *[0] * 5000], [30] * 5000):
+        assert np.abs(decided(log_odds, leniency=leniency).column("context")).max() < 4
 
 
 def test_rows_stay_best_first_and_say_what_they_gained():

@@ -12,8 +12,11 @@ from sightword.teaching.palettes import CENTRED, SIDE, US, VS, palettes_of
 
 def measure_palette(found: Hypotheses, search: Search) -> Hypotheses:
     """Adds the nearness of its ``palette`` and its ``texture`` to a view of its object, and how far
-    it is ``palette_behind`` the nearest view of another. An exact pose says which pixels count,
-    since a thin thing that lies aslant covers little of its box."""
+    it is ``palette_behind`` the nearest view of another. The ``palette_expected`` is how near its
+    object's views are to each other: a copy of a thing that never varied should be as near.
+
+    An exact pose says which pixels count, since a thin thing that lies aslant covers little of its
+    box."""
     taught, sizes = search.model.palettes, search.model.exemplars.sizes
     views = np.where(found.column("edges") > EXACT, found.views, -1)
     weights = np.where(views[:, None] < 0, CENTRED, taught.weights[views])
@@ -21,8 +24,11 @@ def measure_palette(found: Hypotheses, search: Search) -> Hypotheses:
     colours, contrasts = palettes_of(samples, weights)
     overlaps = np.ascontiguousarray(taught.overlaps(colours))
     best = _best_overlaps(found.objects, overlaps, contrasts, taught.objects, taught.contrasts)
-    own, other, texture = -np.log(np.float32(1.01) - best)
-    return found.with_evidence(palette=own, palette_behind=other - own, texture=texture)
+    usual = taught.usual * ~search.model.traits.seen_once
+    own, other, texture, expected = -np.log(1.01 - np.vstack([best, usual[found.objects]]))
+    return found.with_evidence(
+        palette=own, palette_behind=other - own, palette_expected=expected, texture=texture
+    )
 
 
 @kernel

@@ -27,8 +27,8 @@ _STRONG_VOTES_GAIN = 2.2
 class Weights(NamedTuple):
     """``relu((x - doubtful) @ hidden + biases) @ outputs + (x - doubtful) @ direct + bias``
 
-    ``doubtful`` is the mean evidence of hypotheses near the threshold, and ``bar`` the height of
-    the bar in `in_context`.
+    ``doubtful`` is the mean evidence of hypotheses near the threshold. ``bar`` and ``leniency``
+    are for `in_context`.
     """
 
     doubtful: np.ndarray
@@ -38,13 +38,15 @@ class Weights(NamedTuple):
     outputs: np.ndarray
     bias: float
     bar: float = 0.0
+    leniency: np.ndarray = np.zeros(4)
 
     @classmethod
     def read(cls, path: Path) -> Weights:
         content = json.loads(path.read_text("utf-8"))
         rows = np.array([content["inputs"][name] for name in INPUTS], np.float32)
         units = np.array(content["biases"], np.float32), np.array(content["outputs"], np.float32)
-        return cls(rows[:, 0], rows[:, 1], rows[:, 2:], *units, content["bias"], content["bar"])
+        context = content["bar"], np.array(content["leniency"])
+        return cls(rows[:, 0], rows[:, 1], rows[:, 2:], *units, content["bias"], *context)
 
 
 class FittedScorer:
@@ -70,7 +72,7 @@ class FittedScorer:
         return fitted + _strong_votes_gain(found)
 
     def in_context(self, found: Hypotheses, n_objects: int) -> Hypotheses:
-        return in_context(found, n_objects, self.weights.bar)
+        return in_context(found, n_objects, self.weights.bar, self.weights.leniency)
 
     def contributions(self, found: Hypotheses) -> dict[str, np.ndarray]:
         """Against a doubtful hypothesis: each unit's change, shared between its inputs."""

@@ -51,6 +51,7 @@ INPUTS: dict[str, Input] = {
     # palette
     "palette": Input(FOR),
     "palette_behind": Input(AGAINST, 0, 2),
+    "palette_expected": Input(AGAINST),
     "texture": Input(FOR),
     # closure
     "closure": Input(FOR),
@@ -65,7 +66,6 @@ INPUTS: dict[str, Input] = {
     "detail_lead": Input(FOR),
     # rivals
     "region_behind": Input(AGAINST),
-    "edges_behind": Input(AGAINST),
     "pixels_behind": Input(AGAINST),
     "mark_behind": Input(AGAINST),
     "size_behind": Input(AGAINST),

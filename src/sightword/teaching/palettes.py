@@ -10,7 +10,7 @@ import numpy as np
 
 from sightword.compute.jit import borrowing, kernel
 from sightword.compute.logarithm import quick_log2
-from sightword.compute.products import Linear
+from sightword.compute.products import Linear, multiply
 from sightword.compute.scratch import scratch
 from sightword.teaching.exemplars import SIDE as TEMPLATE_SIDE
 
@@ -26,16 +26,19 @@ N_COLOURS = SHADES * HUES * HUES
 _LN2 = np.float32(np.log(2))
 _DARK = np.float32(20)  # grey levels that noise would colour
 _USUAL_SHADE = 4.8  # as a log; half of a box's difference from it is put down to exposure
+_MOST_COMPARED = 16  # views; among many more, each has a near twin
 
 
 class Palettes(NamedTuple):
     """The views' ``objects``, a map from colours to their overlap with each view's, and each
-    view's contrasts. ``weights`` is how much each sample counts, in every lesson."""
+    view's contrasts. ``weights`` is how much each sample counts, in every lesson. ``usual`` is,
+    for each object, the overlap that one of its views has with the nearest other."""
 
     objects: np.ndarray
     overlaps: Linear
     contrasts: np.ndarray
     weights: np.ndarray
+    usual: np.ndarray
 
     @classmethod
     def of(cls, objects: np.ndarray, templates: np.ndarray, views: np.ndarray) -> "Palettes":
@@ -45,7 +48,14 @@ class Palettes(NamedTuple):
         samples = np.ascontiguousarray(small[views, :, :3].transpose(0, 2, 1), np.float32)
         weights = CENTRED * (small[..., 3] + np.float32(1))
         colours, contrasts = palettes_of(samples, weights[views])
-        return cls(objects[views], Linear(colours.T), contrasts, weights)
+        objects = objects[views]
+        usual = [_usual_overlap(colours[objects == number]) for number in range(objects.max() + 1)]
+        return cls(objects, Linear(colours.T), contrasts, weights, np.array(usual, np.float32))
+
+
+def _usual_overlap(colours: np.ndarray) -> float:
+    few = colours[:: -(-len(colours) // _MOST_COMPARED)]
+    return float(np.median((multiply(few, few.T) * (1 - np.eye(len(few)))).max(1)))
 
 
 @kernel
