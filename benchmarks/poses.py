@@ -11,7 +11,7 @@ from pose_peers import match_template, sift_homography
 
 import sightword
 from sightword import boxes
-from sightword.teaching.canvas import mapped
+from sightword.teaching.warping import mapped
 
 Poser = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 _SYMMETRY = {"leds": 180, "clips": 360, "bits": 360}

@@ -1,9 +1,17 @@
 import time
 from threading import Barrier, get_ident
 
+import cv2
 import pytest
 
-from sightword.compute.parallel import each, shares, stream, thread_count
+from sightword.compute.parallel import (
+    each,
+    opencv_unthreaded,
+    shares,
+    side_by_side,
+    stream,
+    thread_count,
+)
 from sightword.errors import SettingError
 
 
@@ -57,3 +65,30 @@ def test_no_more_threads_work_than_were_allowed():
 def test_a_bad_count_is_refused(set_threads, count):
     with pytest.raises(SettingError, match="threads"):
         set_threads(count)
+
+
+def test_a_failure_stops_the_long_work_beside_it():
+    done = []
+
+    def failing():
+        time.sleep(0.01)
+        raise KeyboardInterrupt
+
+    def long():
+        done.extend(stream(time.sleep, [0.001] * 1000))
+
+    with pytest.raises(KeyboardInterrupt):
+        side_by_side(failing, long)
+    each(time.sleep, [0.1, 0.1])
+    settled = len(done)
+    time.sleep(0.05)
+    assert len(done) == settled < 1000
+
+
+def test_opencv_gets_its_threads_back_after_the_last_user():
+    before = cv2.getNumThreads()
+    with opencv_unthreaded():
+        with pytest.raises(ZeroDivisionError), opencv_unthreaded():
+            raise ZeroDivisionError
+        assert cv2.getNumThreads() == 1
+    assert cv2.getNumThreads() == before

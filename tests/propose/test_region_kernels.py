@@ -28,8 +28,11 @@ def random_boxes(rng, count):
     )
 
 
+SCALES = Scales.repeated((1 / 1024, 32767, 10))
+
+
 def read(network, descriptors):
-    reader = Reader(network, Scales.repeated((1 / 1024, 32767, 10)))
+    reader = Reader(network, SCALES)
     return reader, reader.units(np.rint(descriptors * 1024).astype(np.int16))
 
 
@@ -42,7 +45,8 @@ def network(rng):
 def targets(rng):
     descriptors = floats(rng, 400, 10) * 3 + 5
     objects = np.where(descriptors[:, 0] > 7, 2, np.where(descriptors[:, 0] < 3, 0, -1))
-    return Targets(descriptors, objects, np.ones(400, np.float32), (descriptors[:, 1:5] - 5) / 6)
+    whole = np.rint(descriptors * 1024).astype(np.int16)
+    return Targets(whole, objects, np.ones(400, np.float32), (descriptors[:, 1:5] - 5) / 6)
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 1), (7, 5, 16), (50, 33, 37), (4, 3, 0)])
@@ -63,8 +67,8 @@ def test_the_network(network, rng):
 
 
 def test_words_mean_the_same_on_raw_and_whitened_descriptors(network, targets):
-    whitening, raw = Whitening(targets.descriptors, 0.4), targets.descriptors
-    white = whitening.to_bytes(raw) * STEP
+    whitening, raw = Whitening(targets.descriptors, SCALES, 0.4), SCALES.floats(targets.descriptors)
+    white = whitening.to_bytes(targets.descriptors) * STEP
     rewritten = whitening.for_white(network.hidden)
     assert_allclose(whitening.for_raw(rewritten), network.hidden, atol=1e-3)
     expected = np.insert(raw, 0, 1, 1) @ network.hidden
@@ -72,7 +76,7 @@ def test_words_mean_the_same_on_raw_and_whitened_descriptors(network, targets):
 
 
 def test_gradients_match_finite_differences(network, targets, rng):
-    whitening = Whitening(targets.descriptors, 0.4)
+    whitening = Whitening(targets.descriptors, SCALES, 0.4)
     run = Trainer(network, 5, np.array([0, 2]), 3, whitening, 10, rng)
     old_units = whitening.for_white(network.hidden)
     for weights in run._weights[1:]:
@@ -88,11 +92,12 @@ def test_gradients_match_finite_differences(network, targets, rng):
         presence_loss = np.logaddexp(0, log_odds).sum() - log_odds[shown, objects[shown]].sum()
         return presence_loss + 0.7 * 4 * huber(0.25, misses).sum()
 
-    for i, gradient in enumerate(run._gradients(small, rows)):
+    given = tuple(small.columns().values()), run._old_units, rows, run._weights
+    for i, gradient in enumerate(trainer._gradients(*given)):
         step = 1e-6 * rng.standard_normal(run._weights[i].shape)
         moved = [w + step if j == i else w.astype(float) for j, w in enumerate(run._weights)]
         change = loss(*moved) - loss(*(w.astype(float) for w in run._weights))
-        assert change == pytest.approx((gradient * step).sum(), rel=1e-2)
+        assert change == pytest.approx(gradient @ step.ravel(), rel=1e-2)
 
 
 def test_adamw(rng):
@@ -106,8 +111,10 @@ def test_adamw(rng):
 
 
 def test_a_new_object_is_learned_and_the_known_ones_answer_as_before(network, targets, rng):
-    run = Trainer(network, 16, np.array([2]), 3, Whitening(targets.descriptors, 0.4), 300, rng)
-    grown, x = run.run(run.whitened(targets), 1, silent), targets.descriptors
+    run = Trainer(
+        network, 16, np.array([2]), 3, Whitening(targets.descriptors, SCALES, 0.4), 300, rng
+    )
+    grown, x = run.run(run.whitened(targets), 1, silent), SCALES.floats(targets.descriptors)
     before, log_odds = (Reader.log_odds(*read(one, x)) for one in (network, grown))
     assert_array_equal(log_odds[:, :2], before[:, :2])
     assert ((log_odds[:, 2] > 0) == (targets.objects == 2)).mean() > 0.93

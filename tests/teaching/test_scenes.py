@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 from planting import bracket, view_of
 
-from sightword.teaching import scenes
+from sightword.teaching import canvas, scenes
+from sightword.teaching.canvas import NOBODY
+from sightword.teaching.variation import random_pose
+from sightword.teaching.warping import mapped
 
 
 @pytest.fixture
@@ -23,15 +26,21 @@ def test_half_of_practice_is_grey_and_none_of_the_rating(composer):
 
 def test_a_decoy_differs_by_colour_alone_only_where_colour_shows(composer, monkeypatch):
     """In grey it would be the object itself, labelled as background."""
-    marker, painted = np.uint8([0, 255, 0]), []
-    monkeypatch.setattr(scenes, "recoloured", lambda rgb, rng: 0 * rgb + marker)
-    monkeypatch.setattr(
-        scenes.Canvas, "paint", lambda self, rgba, *_: painted.append(rgba[..., :3] == marker)
-    )
-    with_decoys = []
-    for index in range(40):
-        painted.clear()
-        scene = composer.compose(index)
-        if any(pixels.all() for pixels in painted):
-            with_decoys.append(scene)
+    twins = []
+
+    def painted(rgb, strokes, *rest):
+        twins.append(any(one.owner == NOBODY and one.filling < 0 for one in strokes))
+        return canvas.painted(rgb, strokes, *rest)
+
+    monkeypatch.setattr(scenes, "painted", painted)
+    with_decoys = [scene for scene in map(composer.compose, range(40)) if twins[-1]]
     assert len(with_decoys) > 5 and not any(map(is_grey, with_decoys))
+
+
+def test_a_pose_puts_the_centre_on_the_target_at_its_scale(rng):
+    for _ in range(20):
+        matrix = random_pose((30, 20), (150, 90), 1.5, 400, rng, gentle=False)
+        centre, right, below = mapped(np.array([(30, 20), (30.01, 20), (30, 20.01)]), matrix)
+        assert centre == pytest.approx((150, 90))
+        area = np.linalg.det([right - centre, below - centre]) * 1e4
+        assert abs(area) == pytest.approx(1.5**2, rel=1e-3)

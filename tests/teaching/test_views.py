@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from planting import GROUND, packet, polygon, view_of
 
 from sightword import boxes
-from sightword.teaching.canvas import Canvas, Light
 from sightword.teaching.edges import BLUE, NORMAL_X, NORMAL_Y, ON_OUTLINE, RED, edge_points
 from sightword.teaching.lessons import Lessons
 from sightword.teaching.views import View
@@ -42,18 +41,6 @@ def test_a_wire_is_still_there_after_being_kept_as_a_lesson():
     kept = Lessons.from_arrays(Lessons.of([wire], wire.rgb, wire.box).to_arrays(), 1).view(0)
     assert_array_equal(kept.mask, mask)
     assert_allclose(boxes.bounds(kept.hull), wire.box)
-
-
-def test_painting(rng):
-    ground, rgba = (rng.integers(0, 256, shape, np.uint8) for shape in ((20, 20, 3), (6, 8, 4)))
-    canvas = Canvas(ground.copy())
-    mix, field = np.eye(3, 4) + rng.normal(0, 0.2, (3, 4)), rng.normal((1, 0), (0.2, 30), (6, 8, 2))
-    canvas.paint(rgba, np.array([3, 5, 11, 11]), Light(np.float32(mix), np.float32(field)), 4)
-    lit = (rgba[..., :3] @ mix[:, :3].T + mix[:, 3]) * field[..., :1] + field[..., 1:].clip(0)
-    lit, expected, opacity = lit.clip(0, 255), ground.astype(float), rgba[..., 3:] / 255
-    expected[5:11, 3:11] += opacity * (lit - ground[5:11, 3:11])
-    assert_allclose(canvas.rgb, expected, atol=0.51)
-    assert_array_equal(canvas.owners == 4, np.pad(rgba[..., 3] > 127, ((5, 9), (3, 9))))
 
 
 def test_a_crop_from_clutter_is_also_practised_without_its_corners(rng):

@@ -4,8 +4,10 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -18,8 +20,10 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _MOST_THREADS = 1024
+_AHEAD = 8  # tasks for each thread, so that few wait for the last of them
 _threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _local = threading.local()
+_counting, _unthreading, _opencv_threads = threading.Lock(), 0, 0
 _pool: ThreadPoolExecutor
 
 
@@ -44,6 +48,22 @@ def set_threads(count: int) -> None:
     cv2.setNumThreads(_threads)
     threadpool_limits(_threads)
     _start_pool()
+
+
+@contextmanager
+def opencv_unthreaded() -> Iterator[None]:
+    """For work that keeps our own threads busy, from which OpenCV's would take the cores."""
+    global _unthreading, _opencv_threads
+    with _counting:
+        _opencv_threads = _opencv_threads if _unthreading else cv2.getNumThreads()
+        _unthreading += 1
+        cv2.setNumThreads(0)
+    try:
+        yield
+    finally:
+        with _counting:
+            _unthreading -= 1
+            cv2.setNumThreads(0 if _unthreading else _opencv_threads)
 
 
 def thread_count() -> int:
@@ -72,6 +92,7 @@ class _Team:
         self.tasks: list[Callable[[], None]] = []
         self.changed = threading.Condition()
         self.working = 0
+        self.failed = False
 
     def work(self, finished: Callable[[], bool], own: Collection[Callable[[], None]] = ()) -> None:
         outer, _local.team = getattr(_local, "team", None), self
@@ -103,6 +124,8 @@ def each(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         return [function(item) for item in items]
     outer = getattr(_local, "team", None)
     team = outer or _Team()
+    if team.failed:  # nobody waits for this any more
+        raise CancelledError
     results: dict[int, R] = {}
     errors: list[BaseException] = []
 
@@ -111,6 +134,7 @@ def each(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
             results[i] = function(items[i])
         except BaseException as error:  # raised again by the caller, Ctrl-C included
             errors.append(error)
+            team.failed |= not outer
         if finished():
             with team.changed:
                 team.changed.notify_all()
@@ -138,8 +162,13 @@ def side_by_side(*tasks: Callable[[], Any]) -> list[Any]:
 
 def stream(function: Callable[[T], R], items: Iterable[T], most: int | None = None) -> Iterator[R]:
     """Map over many tasks, in order, holding only a few results at a time, or at ``most``."""
-    if thread_count() == 1 or getattr(_local, "team", None):
+    if thread_count() == 1:
         yield from map(function, items)
+        return
+    if getattr(_local, "team", None):
+        rest = iter(items)
+        while some := list(islice(rest, most or _AHEAD * _threads)):
+            yield from each(function, some)
         return
     running: deque[Future[R]] = deque()
     try:

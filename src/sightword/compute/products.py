@@ -6,6 +6,7 @@ whole process. These kernels run on the calling thread, and give the same bits o
 
 import numpy as np
 
+from sightword.compute.copying import copy_into
 from sightword.compute.jit import borrowing, kernel
 from sightword.compute.simd import (
     greater_bits,
@@ -65,16 +66,32 @@ class Linear:
 
 def multiply(a: np.ndarray, b: np.ndarray, *, transposed: bool = False) -> np.ndarray:
     """``a @ b``, or ``a.T @ b``, for float32 matrices that change between calls."""
-    a = np.ascontiguousarray(a, np.float32)
-    across, down = np.arange(a.shape[1]), np.arange(len(a)) * a.shape[1]
-    starts, columns = (across, down) if transposed else (down, across)
-    if len(columns) != len(b):
+    if a.shape[not transposed] != len(b):
         raise ValueError(f"cannot multiply shapes {a.shape} and {b.shape}")
-    panels = _panels(np.ascontiguousarray(b, np.float32))
+    a, b = (np.ascontiguousarray(matrix, np.float32) for matrix in (a, b))
+    return product_of(a, b, transposed)
+
+
+@kernel
+def product_of(a: np.ndarray, b: np.ndarray, transposed: bool) -> np.ndarray:
+    """`multiply`, unchecked, for use inside kernels."""
+    across, down = np.arange(a.shape[1]), np.arange(len(a))
+    for row in range(len(down)):
+        down[row] *= a.shape[1]
+    starts, columns = (across, down) if transposed else (down, across)
+    panels = _panels(b)
     bias = np.zeros(len(panels) * WIDTH, np.float32)
-    return _product(a.reshape(-1), starts, columns, panels, bias, LOWEST)[
-        : len(starts), : b.shape[1]
-    ]
+    padded = _product(a.reshape(-1), starts, columns, panels, bias, LOWEST)
+    return trimmed(padded, len(starts), b.shape[1])
+
+
+@kernel
+def trimmed(matrix: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    """A contiguous copy of its first rows and columns."""
+    out = np.empty((rows, columns), np.float32)
+    for row in range(rows):
+        copy_into(out[row], matrix[row, :columns])
+    return out
 
 
 @kernel

@@ -13,7 +13,8 @@ from sightword.compute.scratch import scratch
 from sightword.compute.short_simd import copy_two_words
 from sightword.features.light import LUMA
 
-_BLOCK = 256  # points that are read at once
+BLOCK = 256
+"""The most points that are read at once."""
 
 
 class Packed(NamedTuple):
@@ -24,20 +25,30 @@ class Packed(NamedTuple):
 
     @classmethod
     def of(cls, rgb: np.ndarray) -> Packed:
-        height, width = rgb.shape[:2]
-        count = max(1, min(height, width).bit_length() - 3)
-        sizes = np.array([(width >> level, height >> level) for level in range(count)])
-        starts = np.append(0, sizes.prod(1).cumsum())
-        values = np.empty(starts[-1] + width + 2, np.uint32)  # a spare row, read with no weight
+        levels, length = layout_of(rgb.shape)
+        image = cls(np.empty(length, np.uint32), levels)
+        image.fill(rgb)
+        return image
+
+    def fill(self, pixels: np.ndarray) -> None:
+        """With RGB or RGBA."""
         layers = [
-            values[start:stop].view(np.uint8).reshape(h, w, 4)
-            for start, stop, (w, h) in zip(starts, starts[1:], sizes, strict=False)
+            self.values[start : start + width * height].view(np.uint8).reshape(height, width, 4)
+            for start, width, height in self.levels.tolist()
         ]
-        cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA, layers[0])
+        cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA, layers[0])
         for last, layer in pairwise(layers):
             even = last[: 2 * len(layer), : 2 * layer.shape[1]]
             cv2.resize(even, layer.shape[1::-1], layer, interpolation=cv2.INTER_AREA)
-        return cls(values, np.column_stack([starts[:-1], sizes]))
+
+
+def layout_of(shape: tuple[int, ...]) -> tuple[np.ndarray, int]:
+    """The `Packed.levels` of an image, and how many values it takes."""
+    (height, width), levels, start = shape[:2], [], 0
+    for level in range(max(1, min(height, width).bit_length() - 3)):
+        levels.append((start, width >> level, height >> level))
+        start += (width >> level) * (height >> level)
+    return np.array(levels), start + width + 2  # a spare row, read with no weight
 
 
 def top_level(image: Packed) -> np.ndarray:
@@ -70,13 +81,13 @@ def read_colours(
 ) -> None:
     """Interpolate RGB at points of the input, into the first three rows of ``out``. Past its edge
     is the nearest pixel."""
-    for first in range(0, len(xs), _BLOCK):
+    for first in range(0, len(xs), BLOCK):
         red, green, blue = out[0, first:], out[1, first:], out[2, first:]
-        _read_block(values, level, xs[first : first + _BLOCK], ys[first:], red, green, blue)
+        read_block(values, level, xs[first : first + BLOCK], ys[first:], red, green, blue, blue[:0])
 
 
 @borrowing
-def _read_block(
+def read_block(
     values: np.ndarray,
     level: tuple[int, int, int, np.float32],
     xs: np.ndarray,
@@ -84,14 +95,16 @@ def _read_block(
     red: np.ndarray,
     green: np.ndarray,
     blue: np.ndarray,
+    alpha: np.ndarray,
 ) -> None:
-    """Three loops, so that the first and last work on many points at once."""
+    """Separate loops, so that all but the second work on many points at once. ``alpha`` may be
+    empty."""
     start, width, height, zoom = level
     zero, half, count = np.float32(0), np.float32(0.5), len(xs)
     last_x, last_y = np.float32(width - 1), np.float32(height - 1)
-    upper, lower = scratch(2 * _BLOCK, np.uint32), scratch(2 * _BLOCK, np.uint32)
-    us, vs = scratch(_BLOCK, np.float32), scratch(_BLOCK, np.float32)
-    places = scratch(_BLOCK, np.uint32)
+    upper, lower = scratch(2 * BLOCK, np.uint32), scratch(2 * BLOCK, np.uint32)
+    us, vs = scratch(BLOCK, np.float32), scratch(BLOCK, np.float32)
+    places = scratch(BLOCK, np.uint32)
     for i in range(count):
         x, y = xs[i] * zoom - half, ys[i] * zoom - half
         x, y = x if x > zero else zero, y if y > zero else zero  # NaN too becomes 0
@@ -107,6 +120,9 @@ def _read_block(
         red[i] = _between(near, 0, us[i], vs[i])
         green[i] = _between(near, 8, us[i], vs[i])
         blue[i] = _between(near, 16, us[i], vs[i])
+    for i in range(min(count, len(alpha))):
+        near = upper[2 * i], upper[2 * i + 1], lower[2 * i], lower[2 * i + 1]
+        alpha[i] = _between(near, 24, us[i], vs[i])
 
 
 @borrowing

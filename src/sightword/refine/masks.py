@@ -16,9 +16,9 @@ from sightword.hypotheses import THRESHOLD
 from sightword.io.mask_crop import MaskCrop
 from sightword.model import Model
 from sightword.refine.cutting import cut_out, filled, holes, sampled_colours, see_through
-from sightword.teaching.canvas import warped
 from sightword.teaching.exemplars import SIDE
-from sightword.teaching.views import PRINTED, halvings
+from sightword.teaching.views import PRINTED
+from sightword.teaching.warping import halvings, warped
 
 _WELL_FITTED = 0.75  # the fit from which the view's own mask is better than one cut by colour
 _MARGIN = 0.25  # of a copy's side: the surroundings that show what the background is like

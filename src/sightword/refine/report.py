@@ -12,7 +12,7 @@ from sightword.model import Model
 from sightword.model.tables import ROUND
 from sightword.refine.exact import exact_poses, fit_of
 from sightword.refine.flow import flowed_pose, linear_part
-from sightword.teaching.canvas import mapped
+from sightword.teaching.warping import mapped
 
 _WORTH_REFINING = 0.1  # a score; the tail of a ranking needs no poses
 _SURE_EDGES, _SURE_PRINT = 0.62, 0.5  # from which either shows a pose to be no guess

@@ -19,7 +19,7 @@ from sightword.io.camera import Camera
 from sightword.io.text import plain_name
 from sightword.measure.edge_fit import PERSPECTIVE, fit_once, step_of
 from sightword.model import Model
-from sightword.teaching.canvas import mapped
+from sightword.teaching.warping import mapped
 
 if TYPE_CHECKING:
     from scipy.spatial.transform import Rotation

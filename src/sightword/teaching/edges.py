@@ -5,6 +5,7 @@ import numpy as np
 
 from sightword import boxes
 from sightword.compute.jit import kernel
+from sightword.compute.selection import largest_at
 from sightword.teaching.views import View
 
 U, V, NORMAL_X, NORMAL_Y, RED, GREEN, BLUE, ON_OUTLINE = range(8)
@@ -26,13 +27,14 @@ def edge_points(view: View, zoom: float, count: int) -> np.ndarray:
     smooth = cv2.GaussianBlur(rgb.astype(np.float32), (0, 0), 0.6)
     dx, dy = (cv2.Sobel(smooth, -1, *order, scale=1 / 4) for order in ((1, 0), (0, 1)))
     xx, xy, yy = (cv2.transform(a, np.ones((1, 3))) for a in (dx * dx, dx * dy, dy * dy))
-    angles, strength = np.arctan2(2 * xy, xx - yy) / 2, np.sqrt(np.hypot(xx - yy, 2 * xy))
+    angles, strength = np.arctan2(2 * xy, xx - yy) / 2, np.sqrt(cv2.magnitude(xx - yy, 2 * xy))
     solid = (mask > 127).view(np.uint8)
     depth = _distance_inside(solid) - _distance_inside(1 - solid)
 
     y, x = np.nonzero(depth > -_OUTLINE_BAND)
     points, here = np.float32(np.column_stack([x, y])), strength[y, x]
-    normals = np.column_stack([np.cos(angles[y, x]), np.sin(angles[y, x])])
+    angles, depths = angles[y, x], depth[y, x]
+    normals = np.column_stack([np.cos(angles), np.sin(angles)])
     behind, ahead = _read(strength, points - normals), _read(strength, points + normals)
     ridge = (here >= behind) & (here > ahead)
     if ridge.any():  # most ridges of a plain thing are noise, so the strong ones count for more
@@ -40,13 +42,13 @@ def edge_points(view: View, zoom: float, count: int) -> np.ndarray:
     if not ridge.any():
         return np.tile(np.array([0, 0, 1, 0, 0, 0, 0, 1], np.float32), (count, 1))
     points += normals * (0.5 * (behind - ahead) / (behind + ahead - 2 * here - 1e-6))[:, None]
-    on_outline = depth[y, x] < _OUTLINE_BAND + 0.5
+    on_outline = depths < _OUTLINE_BAND + 0.5
     guessed = np.zeros_like(on_outline)
     if view.fills_its_crop:
-        on_outline = guessed = depth[y, x] < 1.2
+        on_outline = guessed = depths < 1.2
     worth = np.sqrt(here) * np.where(guessed, 0.7, 1 + 0.5 * on_outline)
     # The few edges across a long thing are all that says where along itself it lies.
-    doubled = np.column_stack([np.cos(2 * angles[y, x]), np.sin(2 * angles[y, x])])
+    doubled = np.column_stack([np.cos(2 * angles), np.sin(2 * angles)])
     worth /= np.sqrt(1.02 + doubled @ np.average(doubled[ridge], 0, here[ridge]))
     rows = np.flatnonzero(ridge)[
         _spread(np.hstack([points, _TURN * doubled])[ridge].T.copy(), worth[ridge], count)
@@ -65,7 +67,8 @@ def _on_backdrop(view: View, zoom: float) -> tuple[np.ndarray, np.ndarray, np.nd
     size = np.maximum(np.rint(zoom * np.array(view.mask.shape[::-1])), 1).astype(int)
     way = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
     rgb, mask = (cv2.resize(a, size.tolist(), interpolation=way) for a in (view.rgb, view.mask))
-    around = view.rgb[::2, ::2][view.mask[::2, ::2] < 128]
+    step = max(2, min(view.mask.shape) // 40)
+    around = view.rgb[::step, ::step][view.mask[::step, ::step] < 128]
     backdrop = np.median(around, 0) if len(around) else np.zeros(3)
     if not backdrop.any():  # a cut-out's is black, which a dark object would not stand out from
         own = np.array(cv2.mean(view.rgb, view.mask)[:3])
@@ -93,7 +96,7 @@ def _spread(points: np.ndarray, worth: np.ndarray, count: int) -> np.ndarray:
     rows, (a, b, c, d) = np.empty(count, np.int64), (points[0], points[1], points[2], points[3])
     gains = np.float32(1e3) * worth
     for i in range(count):
-        row = rows[i] = rows[i - len(worth)] if i >= len(worth) else np.argmax(gains)
+        row = rows[i] = rows[i - len(worth)] if i >= len(worth) else largest_at(gains)
         a0, b0, c0, d0 = a[row], b[row], c[row], d[row]
         for j in range(len(gains)):
             gap = (a[j] - a0) ** 2 + (b[j] - b0) ** 2 + (c[j] - c0) ** 2 + (d[j] - d0) ** 2

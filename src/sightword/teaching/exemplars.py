@@ -15,12 +15,11 @@ from sightword.compute.parallel import stream
 from sightword.compute.table import Table
 from sightword.features.light import LUMA
 from sightword.features.packed import Packed
-from sightword.features.pyramid import ring
 from sightword.io.model_file import checked
-from sightword.teaching.canvas import warped
 from sightword.teaching.details import HARMONICS, RINGS, detail_of, face_of
 from sightword.teaching.edges import RED, edge_points
 from sightword.teaching.views import View
+from sightword.teaching.warping import warped
 
 SIDE = 40  # of a template
 N_EDGES, N_SPOTS, N_HULL = 96, 24, 24
@@ -160,7 +159,7 @@ def _greyed(values: np.ndarray, red: int) -> np.ndarray:
 
 def _row(view: View, taught_side: float) -> tuple:
     side, centre = boxes.sides(view.box), boxes.centres(view.box)
-    hull = view.hull[(view.hull @ ring(1, N_HULL).T).argmax(0)]
+    hull = view.rim(N_HULL)
     zoom = min(EDGE_SIDE / np.sqrt(view.area), _LONGEST / boxes.sizes(view.box).max())
     template, size = template_of(view), boxes.sizes(view.box) / side
     finer = min(1.0, _FINE_SIDE / np.sqrt(view.area))

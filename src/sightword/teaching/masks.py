@@ -10,7 +10,7 @@ WHOLE = 0.97
 """The share of a crop from which a mask has found no backdrop."""
 
 _SIDE = 72  # the box's longer side while it is segmented; GrabCut is slow
-_ROUNDS = 3
+_ROUNDS, _SETTLED = 3, 0.02  # at most, until a smaller share of the pixels changes
 _SAME_COLOUR = 16  # in any channel
 _TOUCHING = 0.88  # the share of a side that an object spans if its crop is tight
 _CAP = 0.08  # of a crop; so little of a colour at one end is likely the object's own
@@ -49,9 +49,9 @@ def estimate_mask(rgb: np.ndarray, box: np.ndarray, others: np.ndarray) -> np.nd
 
 def _about(box: np.ndarray, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Whether each pixel is in a box, and its radius, which is 1 on the oval that fills the box."""
-    (x0, y0, x1, y1), (y, x) = box, np.indices(image.shape[:2]) + 0.5
-    u, v = np.abs(2 * x - x0 - x1) / (x1 - x0), np.abs(2 * y - y0 - y1) / (y1 - y0)
-    return (u < 1) & (v < 1), np.hypot(u, v)
+    (x0, y0, x1, y1), (y, x) = box, (np.arange(side) + 0.5 for side in image.shape[:2])
+    u, v = np.abs(2 * x - x0 - x1) / (x1 - x0), np.abs(2 * y[:, None] - y0 - y1) / (y1 - y0)
+    return (u < 1) & (v < 1), np.sqrt(u * u + v * v)
 
 
 def guessed_masks(rgb: np.ndarray) -> list[np.ndarray]:
@@ -112,7 +112,11 @@ def grab_cut(colours: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The bool foreground, from OpenCV's ``GC_`` labels, which are overwritten."""
     cv2.setRNGSeed(0)  # its k-means draws from this thread's generator
     models = np.zeros((1, 65)), np.zeros((1, 65))
-    cv2.grabCut(colours, labels, (0, 0, 1, 1), *models, _ROUNDS, cv2.GC_INIT_WITH_MASK)
+    for later in range(_ROUNDS):
+        before, mode = labels.copy(), cv2.GC_EVAL if later else cv2.GC_INIT_WITH_MASK
+        cv2.grabCut(colours, labels, (0, 0, 1, 1), *models, 1, mode)
+        if (labels != before).mean() < _SETTLED:
+            break
     return labels % 2 > 0
 
 

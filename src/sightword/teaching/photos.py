@@ -14,7 +14,7 @@ from sightword.io.dataset import Dataset, Sample
 from sightword.progress import Progress, tracked
 from sightword.teaching.examples import Example
 from sightword.teaching.lessons import Lessons
-from sightword.teaching.views import View, halvings
+from sightword.teaching.views import View
 
 _MOST_PIXELS = 60_000_000  # of whole photos kept in memory
 
@@ -23,7 +23,7 @@ _MOST_PIXELS = 60_000_000  # of whole photos kept in memory
 class Photo:
     """A whole photo at working resolution, with the views in it and the regions to pass over."""
 
-    layers: list[np.ndarray]
+    rgb: np.ndarray
     views: list[View]
     boxes: np.ndarray
     ignore: np.ndarray
@@ -67,6 +67,6 @@ def read_samples(
         known = frame.boxes_from_input(find_known(image))
         known = known[(boxes.iou(known, example.boxes) < 0.5).all(1)]
         ignore = np.concatenate([example.ignore, known])
-        return Reading(lessons, views, Photo(halvings(frame.rgb), views, example.boxes, ignore))
+        return Reading(lessons, views, Photo(frame.rgb, views, example.boxes, ignore))
 
     return list(tracked(stream(read, enumerate(data)), "Reading photos", len(data), progress))

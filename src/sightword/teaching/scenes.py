@@ -1,18 +1,30 @@
 """Many varied scenes from a few views: turned, scaled, relit, partly hidden, among decoys."""
 
 import copy
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from sightword import boxes
 from sightword.compute.parallel import stream
-from sightword.teaching.canvas import NOBODY, UNSURE, Canvas, Light, Scene, mapped, warped
+from sightword.teaching.atlas import SQUARE, SQUARE_SIDE, Atlas, onto
+from sightword.teaching.canvas import AS_BEFORE, DARK, UNSURE, Scene, Stroke, painted
 from sightword.teaching.clutter import draw_clutter, draw_plain
 from sightword.teaching.photos import Photo
-from sightword.teaching.variation import photographed, pick, random_light, random_pose, recoloured
+from sightword.teaching.variation import (
+    OTHER_ORDERS,
+    photographed,
+    pick,
+    random_light,
+    random_pose,
+    recoloured,
+)
 from sightword.teaching.views import View
+from sightword.teaching.warping import mapped
 
 SIDE = 320
 SMALLEST, LARGEST = (24, 104)
@@ -22,6 +34,51 @@ _GROUNDS = 16, 48  # the fewest and the most
 _SCENES_PER_GROUND = 12
 _WITH_PHOTO, _PLAIN, _SHELVES, _GREY = 0.8, 0.3, 0.12, 0.5  # shares of the scenes
 _OTHERS, _CASTING = 0.4, 0.5  # shares of the objects in them: out of focus, and with a shadow
+_OTHER_COLOURS = 30  # grey levels by which a channel must change, to make a decoy
+
+
+class _Box(NamedTuple):
+    """By its centre, as plain numbers, which are quicker than arrays."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @classmethod
+    def of(cls, x0: float, y0: float, x1: float, y1: float) -> "_Box":
+        return cls((x0 + x1) / 2, (y0 + y1) / 2, x1 - x0, y1 - y0)
+
+    @property
+    def side(self) -> float:
+        return math.sqrt(self.width * self.height)
+
+    def shared(self, other: "_Box") -> float:
+        """About the area that both cover."""
+        across = (self.width + other.width) / 2 - abs(self.x - other.x)
+        return max(across, 0) * max((self.height + other.height) / 2 - abs(self.y - other.y), 0)
+
+
+@dataclass
+class _Plan:
+    """A scene's strokes so far, and roughly where its objects are. If it is ``gentle``, they are
+    shown as a camera could show them."""
+
+    rng: np.random.Generator
+    gentle: bool
+    strokes: list[Stroke] = field(default_factory=list)
+    taken: list[_Box] = field(default_factory=list)
+
+    def size(self) -> float:
+        return SMALLEST * (LARGEST / SMALLEST) ** self.rng.uniform(0.55 if self.gentle else 0, 1)
+
+    def place(self, box: _Box, size: float) -> tuple[np.ndarray, float, _Box]:
+        """A pose for a view's box on the emptiest of a few places, its scale, and that place."""
+        low, high, draw, scale = 0.08 * SIDE, 0.92 * SIDE, self.rng.uniform, size / box.side
+        places = [_Box(draw(low, high), draw(low, high), size, size) for _ in range(3)]
+        place = min(places, key=lambda one: sum(map(one.shared, self.taken)))
+        depth = 3 * scale * max(box.width, box.height)
+        return random_pose(box[:2], place[:2], scale, depth, self.rng, self.gentle), scale, place
 
 
 class Composer:
@@ -40,21 +97,24 @@ class Composer:
     ) -> None:
         self._photos, self._seed, self._colour = photos, seed, colour
         self._views: dict[int, list[View]] = {}
-        for guesses in stream(View.guesses, views):
-            self._views.setdefault(guesses[0].number, []).extend(guesses)
+        pasted = [view for guesses in stream(View.guesses, views) for view in guesses]
+        for view in pasted:
+            self._views.setdefault(view.number, []).append(view)
         self._focus_on(focus)
-        self._places: dict[int, list[tuple[Photo, np.ndarray]]] = {}
+        self._places: dict[int, list[tuple[Photo, _Box]]] = {}
         for photo in photos:
-            for view, box in zip(photo.views, photo.boxes, strict=True):
-                self._places.setdefault(view.number, []).append((photo, box))
+            for view, box in zip(photo.views, photo.boxes.tolist(), strict=True):
+                self._places.setdefault(view.number, []).append((photo, _Box.of(*box)))
         self._placed = sorted(self._places)
-
+        pasted += [view for photo in photos for view in photo.views]
+        every: list[View | Photo] = [*dict.fromkeys(pasted), *photos]
+        self._pictures = {one: number for number, one in enumerate(every, SQUARE + 1)}
+        self._atlas = Atlas.of([one.rgb if isinstance(one, Photo) else one for one in every])
         rng = np.random.default_rng(seed)
         shown = [views[i] for i in rng.permutation(len(views))[:64]]
         palette = np.concatenate([rng.choice(v.rgb[v.mask > 127], 64) for v in shown])
         seeds = rng.spawn(np.clip(scenes // _SCENES_PER_GROUND, *_GROUNDS))
-        self.grounds = list(stream(lambda r: draw_clutter(SIDE, palette, r), seeds))
-        self._layers = {id(photo): [_opaque(layer) for layer in photo.layers] for photo in photos}
+        self.grounds = np.array(list(stream(lambda r: draw_clutter(SIDE, palette, r), seeds)))
 
     @property
     def focus_share(self) -> float:
@@ -72,20 +132,21 @@ class Composer:
         """The same index gives the same scene. Those for calibration are never trained on, and show
         the objects as a camera could: not mirrored, hidden, grey or at the limits of size."""
         rng = np.random.default_rng([self._seed, index, calibration])
-        canvas, grey = Canvas(self._ground(rng)), not calibration and rng.random() < _GREY
+        plan, grey = _Plan(rng, calibration), not calibration and rng.random() < _GREY
         if self._photos and rng.random() < _WITH_PHOTO:
-            self._lay_photo(canvas, rng, calibration)
-        for _ in range(0 if calibration else rng.integers(3 + 1)):
-            self._paste_decoy(canvas, rng, colour=self._colour and not grey)
+            self._lay_photo(plan)
+        for _ in range(0 if calibration else pick(range(4), rng)):
+            self._paste_decoy(plan, colour=self._colour and not grey)
         if not calibration and rng.random() < _SHELVES:
-            self._paste_shelf(canvas, rng)
+            self._paste_shelf(plan)
         else:
-            for _ in range(3 if calibration else rng.integers(2, 7)):
-                self._paste_object(canvas, rng, calibration)
-        for box in list(canvas.boxes):
-            if not calibration and rng.random() < min(0.25, 2 / len(canvas.boxes)):
-                self._hide_part(canvas, box, rng)
-        return canvas.finish(photographed(canvas.rgb, rng, grey=grey))
+            for _ in range(3 if calibration else pick(range(2, 7), rng)):
+                self._paste_object(plan)
+        for box in plan.taken:
+            if not calibration and rng.random() < min(0.25, 2 / len(plan.taken)):
+                self._hide_part(plan, box)
+        scene = painted(self._ground(rng), plan.strokes, self._atlas, self.grounds)
+        return replace(scene, rgb=photographed(scene.rgb, rng, grey=grey))
 
     def _focus_on(self, focus: Sequence[int]) -> None:
         self._focus, self._others = list(focus), sorted(set(self._views) - set(focus))
@@ -93,130 +154,97 @@ class Composer:
     def _ground(self, rng: np.random.Generator) -> np.ndarray:
         if rng.random() < _PLAIN:
             return draw_plain(SIDE, rng)
-        ground = pick(self.grounds, rng)
+        ground = self.grounds[self._any_ground(rng)]
         if rng.random() < 0.5:
             ground = cv2.transpose(ground)
-        ground = cv2.flip(ground, int(rng.integers(-1, 2)))
+        ground = cv2.flip(ground, pick((-1, 0, 1), rng))
         return recoloured(ground, rng) if rng.random() < 0.5 else ground
 
-    def _view(self, rng: np.random.Generator) -> View:
+    def _view(self, rng: np.random.Generator) -> tuple[View, _Box]:
         numbers = self._others if self._others and rng.random() < _OTHERS else self._focus
-        return pick(self._views[pick(numbers, rng)], rng)
+        view = pick(self._views[pick(numbers, rng)], rng)
+        return view, _Box.of(*view.box.tolist())
 
-    def _lay_photo(self, canvas: Canvas, rng: np.random.Generator, gentle: bool) -> None:
+    def _any_ground(self, rng: np.random.Generator) -> int:
+        return pick(range(len(self.grounds)), rng)
+
+    def _lay_photo(self, plan: _Plan) -> None:
         """A real photo, with its objects where they were."""
+        rng = plan.rng
         if self._placed and rng.random() < 0.65:
             photo, box = pick(self._places[pick(self._placed, rng)], rng)
-            centre, scale = boxes.centres(box), _size(rng, gentle) / boxes.sides(box)
+            centre, scale = [box.x, box.y], plan.size() / box.side
         else:
             photo = pick(self._photos, rng)
-            centre = rng.uniform(0.2, 0.8, 2) * photo.layers[0].shape[1::-1]
+            centre = [rng.uniform(0.2, 0.8) * side for side in photo.rgb.shape[1::-1]]
             scale = 2 ** rng.uniform(-1.2, 0.7)
-        target = rng.uniform(0.25, 0.75, 2) * SIDE
-        matrix = random_pose(centre, target, scale, 4 * SIDE, rng, gentle)
-        whole = np.array([0, 0, SIDE, SIDE])
-        rgba = warped(self._layers[id(photo)], matrix, scale, whole)
-        canvas.lay(rgba)
-        for box in [*photo.ignore, *photo.boxes]:
-            outline = mapped(boxes.corners(box), matrix).clip(-1e4, 1e4)
-            cv2.fillConvexPoly(canvas.owners, outline.astype(np.int32), UNSURE)
-        for i in np.argsort(-boxes.areas(photo.boxes)):
-            view, box = photo.views[i], photo.boxes[i]
-            zoom = boxes.sizes(box) / boxes.sizes(view.box)
-            into_photo = np.diag([*zoom, 1.0])
-            into_photo[:2, 2] = box[:2] - view.box[:2] * zoom
-            hull = mapped(view.hull, matrix @ into_photo)
-            if (window := canvas.window(hull)) is not None:
-                mask = warped(view.layers, matrix @ into_photo, scale * zoom[0], window)[..., 3]
-                x0, y0, x1, y1 = window
-                canvas.owners[y0:y1, x0:x1][mask > 127] = canvas.next_owner()
-                canvas.record(view.number, hull, window)
+        target = [rng.uniform(0.25, 0.75) * SIDE for _ in range(2)]
+        matrix = random_pose(centre, target, scale, 4 * SIDE, rng, plan.gentle)
+        plan.strokes.append(Stroke(self._pictures[photo], matrix, scale))
 
-    def _paste_object(self, canvas: Canvas, rng: np.random.Generator, gentle: bool) -> None:
-        view = self._view(rng)
+        every = np.vstack([photo.boxes, photo.ignore])
+        seen = boxes.clipped(boxes.bounds(mapped(boxes.corners(every), matrix)), (SIDE, SIDE))
+        rows = np.flatnonzero((boxes.areas(seen) > 0) & (boxes.areas(every) > 0))
+        for placed in matrix @ onto(every[rows]):
+            plan.strokes.append(Stroke(SQUARE, placed, scale, owner=UNSURE, opacity=0))
+        for row in sorted(rows[rows < len(photo.views)], key=lambda row: -boxes.areas(every[row])):
+            view = photo.views[row]
+            into = onto(every[row, None], view.box)[0]
+            mark = Stroke(self._pictures[view], matrix @ into, scale * into[0, 0], opacity=0)
+            plan.strokes.append(mark._replace(owner=view.number))
+            plan.taken.append(_Box.of(*seen[row].tolist()))
+
+    def _paste_object(self, plan: _Plan) -> None:
+        rng, (view, box) = plan.rng, self._view(plan.rng)
         # A few are far too large, to teach that a part is not the whole.
-        size = (
-            _size(rng, gentle) if gentle or rng.random() > 0.03 else LARGEST * rng.uniform(1.5, 3)
-        )
-        matrix, scale = _placed(view, size, canvas, rng, gentle)
+        size = plan.size() if plan.gentle or rng.random() > 0.03 else LARGEST * rng.uniform(1.5, 3)
+        (matrix, scale, place), picture = plan.place(box, size), self._pictures[view]
         if rng.random() < _CASTING:
-            _cast_shadow(canvas, view, matrix, scale, rng)
-        _paste(canvas, view, matrix, scale, random_light(rng, None if gentle else view.colour))
+            aside = _shift(rng.normal(0, 0.08 * size), rng.normal(0, 0.08 * size)) @ matrix
+            opacity, blur = rng.uniform(0.2, 0.7), 1 + size * rng.uniform(0.02, 0.15)
+            plan.strokes.append(Stroke(picture, aside, scale, DARK, AS_BEFORE, -1, opacity, blur))
+        light = random_light(rng, None if plan.gentle else view.colour.tolist())
+        plan.strokes.append(Stroke(picture, matrix, scale, light, view.number))
+        plan.taken.append(place)
 
-    def _paste_shelf(self, canvas: Canvas, rng: np.random.Generator) -> None:
+    def _paste_shelf(self, plan: _Plan) -> None:
         """Rows of touching copies, whose seams are all that tells them apart."""
-        view, light = self._view(rng), random_light(rng)
-        centre, scale = boxes.centres(view.box), _size(rng, False) / boxes.sides(view.box)
-        matrix = random_pose(centre, np.full(2, SIDE / 2), scale, 8 * SIDE, rng, False)
+        rng, (view, box), size = plan.rng, self._view(plan.rng), plan.size()
+        light, scale = random_light(rng), size / box.side
+        matrix = random_pose(box[:2], (SIDE / 2, SIDE / 2), scale, 8 * SIDE, rng, False)
         pitch, counts = boxes.sizes(view.box) * rng.uniform(0.96, 1.06), rng.integers((3, 1), 6)
-        for place in rng.permutation(np.indices(counts.tolist()).reshape(2, -1).T):
-            shift = np.eye(3)
-            shift[:2, 2] = (place - (counts - 1) / 2 + rng.normal(0, 0.015, 2)) * pitch
-            _paste(canvas, view, matrix @ shift, scale, light)
+        places = rng.permutation(np.indices(counts.tolist()).reshape(2, -1).T) - (counts - 1) / 2
+        shifts = (places + rng.normal(0, 0.015, places.shape)) * pitch
+        for shift, (x, y) in zip(shifts, mapped(shifts + box[:2], matrix).tolist(), strict=True):
+            placed = matrix @ _shift(*shift)
+            plan.strokes.append(Stroke(self._pictures[view], placed, scale, light, view.number))
+            if min(x, y) > -size / 2 and max(x, y) < SIDE + size / 2:
+                plan.taken.append(_Box(x, y, size, size))
 
-    def _paste_decoy(self, canvas: Canvas, rng: np.random.Generator, *, colour: bool) -> None:
+    def _paste_decoy(self, plan: _Plan, *, colour: bool) -> None:
         """An object's outline with other content; or if ``colour`` shows, its print in others."""
-        view = self._view(rng)
-        matrix, scale = _placed(view, _size(rng, False), canvas, rng, False)
-        if (window := canvas.window(mapped(view.hull, matrix))) is None:
-            return
-        rgba = warped(view.layers, matrix, scale, window)
-        other = recoloured(np.ascontiguousarray(rgba[..., :3]), rng)
-        change = cv2.mean(cv2.absdiff(other, rgba[..., :3]), (rgba[..., 3] > 127).view(np.uint8))
-        if not colour or max(change) < 30 or rng.random() < 0.4:
-            x0, y0, x1, y1 = window
-            other = pick(self.grounds, rng)[y0:y1, x0:x1]
-        rgba[..., :3] = other
-        canvas.paint(rgba, window, random_light(rng), NOBODY)
+        rng, (view, box) = plan.rng, self._view(plan.rng)
+        (matrix, scale, _), light = plan.place(box, plan.size()), random_light(rng)
+        order, filling = pick(OTHER_ORDERS, rng), self._any_ground(rng)
+        if colour and rng.random() < 0.6 and view.chroma[(0, 1, 2), order].max() > _OTHER_COLOURS:
+            light, filling = light._replace(mix=light.mix[:, [*order, 3]]), -1
+        plan.strokes.append(Stroke(self._pictures[view], matrix, scale, light, filling=filling))
 
-    def _hide_part(self, canvas: Canvas, box: np.ndarray, rng: np.random.Generator) -> None:
-        size, angle = boxes.sizes(box), rng.uniform(0, 2 * np.pi)
-        centre = boxes.centres(box) + size * rng.uniform(0.3, 0.6) * [np.cos(angle), np.sin(angle)]
-        sides = np.sqrt(size.prod()) * rng.uniform((0.6, 0.2), (1.6, 0.8))
-        outline = cv2.boxPoints(
-            (centre.tolist(), sides.tolist(), np.degrees(angle) + rng.normal(90, 30))
+    def _hide_part(self, plan: _Plan, box: _Box) -> None:
+        rng, away, angle = plan.rng, plan.rng.uniform(0.3, 0.6), plan.rng.uniform(0, 2 * np.pi)
+        x, y = (
+            box.x + away * box.width * math.cos(angle),
+            box.y + away * box.height * math.sin(angle),
         )
-        if (window := canvas.window(outline)) is not None:
-            x0, y0, x1, y1 = window
-            mask = np.zeros((y1 - y0, x1 - x0), np.uint8)
-            cv2.fillConvexPoly(mask, (outline - (x0, y0)).astype(np.int32), 255, cv2.LINE_AA)
-            rgba = np.dstack([pick(self.grounds, rng)[y0:y1, x0:x1], mask])
-            canvas.paint(rgba, window, random_light(rng), NOBODY)
+        long, wide = (
+            box.side * rng.uniform(*ends) / SQUARE_SIDE for ends in ((0.6, 1.6), (0.2, 0.8))
+        )
+        angle += math.radians(rng.normal(90, 30))
+        cos, sin = math.cos(angle), math.sin(angle)
+        turned = np.array([[long * cos, -wide * sin, x], [long * sin, wide * cos, y], [0, 0, 1]])
+        matrix, light = turned @ _shift(-SQUARE_SIDE / 2, -SQUARE_SIDE / 2), random_light(rng)
+        plan.strokes.append(Stroke(SQUARE, matrix, long, light, filling=self._any_ground(rng)))
 
 
-def _paste(canvas: Canvas, view: View, matrix: np.ndarray, scale: float, light: Light) -> None:
-    hull = mapped(view.hull, matrix)
-    if (window := canvas.window(hull)) is not None:
-        canvas.paint(warped(view.layers, matrix, scale, window), window, light, canvas.next_owner())
-        canvas.record(view.number, hull, window)
-
-
-def _cast_shadow(
-    canvas: Canvas, view: View, matrix: np.ndarray, scale: float, rng: np.random.Generator
-) -> None:
-    side, shift = scale * boxes.sides(view.box), np.eye(3)
-    shift[:2, 2], blur = rng.normal(0, 0.08 * side, 2), 1 + int(side * rng.uniform(0.02, 0.15))
-    if (window := canvas.window(mapped(view.hull, shift @ matrix), blur)) is not None:
-        shadow = cv2.blur(warped(view.layers, shift @ matrix, scale, window)[..., 3], (blur, blur))
-        canvas.darken(cv2.convertScaleAbs(shadow, alpha=rng.uniform(0.2, 0.7)), window)
-
-
-def _opaque(rgb: np.ndarray) -> np.ndarray:
-    return cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA)
-
-
-def _size(rng: np.random.Generator, gentle: bool) -> float:
-    return SMALLEST * (LARGEST / SMALLEST) ** rng.uniform(0.55 if gentle else 0, 1)
-
-
-def _placed(
-    view: View, size: float, canvas: Canvas, rng: np.random.Generator, gentle: bool
-) -> tuple[np.ndarray, float]:
-    """A pose for a view, on the emptiest of a few places."""
-    targets = rng.uniform(0.08, 0.92, (3, 2)) * SIDE
-    taken = np.array(canvas.boxes).reshape(-1, 4)
-    crowding = boxes.intersections(boxes.around(targets, np.array([size, size])), taken).sum(1)
-    scale = size / boxes.sides(view.box)
-    depth = 3 * scale * boxes.sizes(view.box).max()
-    target = targets[crowding.argmin()]
-    return random_pose(boxes.centres(view.box), target, scale, depth, rng, gentle), scale
+def _shift(x: float, y: float) -> np.ndarray:
+    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1.0]])

@@ -1,5 +1,7 @@
 """Random changes of pose, light, colour and camera."""
 
+import cmath
+import math
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -7,26 +9,34 @@ import cv2
 import numpy as np
 
 from sightword.features.light import LUMA
-from sightword.teaching.canvas import Light
+from sightword.teaching.canvas import EVEN, Light
 
 T = TypeVar("T")
 
 _SHADOWED, _SHAKEN, _GRAINY = 0.12, 0.06, 0.12  # shares of the scenes
 _REFINISHED, _GLINTING = 0.6, 0.25  # shares of the objects, and of those
-_ACROSS = np.moveaxis(np.indices((4, 4)), 0, -1) / 4 - 0.375
+_DOWN, _ACROSS = np.indices((4, 4), np.float32) / 4 - np.float32(0.375)
+# Drawn once: a generator that fills an array lets go of the GIL, which stalls the other threads.
+_NOISES = np.random.default_rng(0).standard_normal((4096, 4, 4), np.float32)
+OTHER_ORDERS = (1, 2, 0), (2, 0, 1), (2, 1, 0), (1, 0, 2), (0, 2, 1)
+"""Of the three channels."""
 
 
 def pick(items: Sequence[T], rng: np.random.Generator) -> T:
-    return items[int(rng.integers(len(items)))]
+    return items[int(rng.random() * len(items))]
 
 
-def _turn(angle: float) -> np.ndarray:
-    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+def _noise(rng: np.random.Generator) -> np.ndarray:
+    return _NOISES[pick(range(len(_NOISES)), rng)]
+
+
+def _factor(deviation: float, rng: np.random.Generator) -> float:
+    return math.exp(rng.normal(0, deviation))
 
 
 def random_pose(
-    centre: np.ndarray,
-    target: np.ndarray,
+    centre: Sequence[float],
+    target: Sequence[float],
     scale: float,
     depth: float,
     rng: np.random.Generator,
@@ -34,35 +44,41 @@ def random_pose(
 ) -> np.ndarray:
     """A random turn, tilt and perspective that takes ``centre`` to ``target``."""
     angle = rng.normal(0, 0.25) if rng.random() < 0.5 else rng.uniform(-np.pi, np.pi)
-    axis, tilt = _turn(rng.uniform(0, np.pi)), np.exp(rng.normal(0, 0.1 if gentle else 0.2))
+    axis, stretch = rng.uniform(0, 2 * np.pi), rng.normal(0, 0.1 if gentle else 0.2)
     mirror = -1 if not gentle and rng.random() < 0.25 else 1
-    linear, lean, move = np.eye(3), np.eye(3), np.eye(3)
-    linear[:2, :2] = scale * _turn(angle) @ axis @ np.diag([tilt, 1 / tilt]) @ axis.T * (mirror, 1)
-    linear[:2, 2] = -linear[:2, :2] @ centre
-    lean[2, :2] = rng.uniform(-1, 1, 2) / depth
-    move[:2, 2] = target
-    return move @ lean @ linear
+    # As complex numbers, a point z goes to similar * z + tilt * conj(z).
+    similar, tilt = (
+        cmath.rect(scale * size, turn)
+        for size, turn in ((math.cosh(stretch), angle), (math.sinh(stretch), axis))
+    )
+    across, down = mirror * (similar + tilt), 1j * (similar - tilt)
+    columns = across, down, -across * centre[0] - down * centre[1]
+    lean = complex(rng.uniform(-1, 1), rng.uniform(-1, 1)) / depth
+    depths = [(lean * z).real + one for z, one in zip(columns, (0, 0, 1), strict=True)]
+    moved = [z + complex(*target) * w for z, w in zip(columns, depths, strict=True)]
+    return np.array([[z.real for z in moved], [z.imag for z in moved], depths])
 
 
-def random_light(rng: np.random.Generator, colour: np.ndarray | None = None) -> Light:
+def random_light(rng: np.random.Generator, colour: Sequence[float] | None = None) -> Light:
     """Exposure, tint and shading. Given a thing's mean ``colour``, also more or less gloss."""
-    mix, field = np.eye(3, 4), np.zeros((4, 4, 2), np.float32)
-    field[..., 0] = 1 + _ACROSS @ rng.normal(0, 0.25, 2)
+    gain, glint = 1 + _ACROSS * rng.normal(0, 0.25) + _DOWN * rng.normal(0, 0.25), EVEN.glint
+    mix = EVEN.mix
     if colour is not None and rng.random() < _REFINISHED:
-        contrast, saturation, exposure = np.exp(rng.normal(0, (0.3, 0.2, 0.2)))
-        mix = np.column_stack([contrast * np.eye(3), (1 - contrast) * colour])
-        mix = exposure * (saturation * np.eye(3) + (1 - saturation) / 3) @ mix
-        field[..., 0] *= np.exp(rng.normal(0, rng.uniform(0, 0.2), (4, 4)))
+        contrast, saturation = _factor(0.3, rng), _factor(0.2, rng)
+        mix = contrast * mix
+        mix[:, 3] = [(1 - contrast) * channel for channel in colour]
+        mix = _factor(0.2, rng) * (saturation * mix + (1 - saturation) / 3 * mix.sum(0))
+        gain *= np.exp(_noise(rng) * rng.uniform(0, 0.2))
         if rng.random() < _GLINTING:
-            field[..., 1] = rng.normal(-0.7, 1, (4, 4)) * rng.uniform(30, 150)
-    mix *= np.exp(rng.normal(0, 0.16) + rng.normal(0, 0.04, (3, 1)))
+            glint = (_noise(rng) - 0.7) * rng.uniform(30, 150)
+    exposure = _factor(0.16, rng)
+    mix = mix * [[exposure * _factor(0.04, rng)] for _ in range(3)]
     mix[:, 3] += rng.normal(0, 10)
-    return Light(mix.astype(np.float32), field)
+    return Light(mix, gain, glint)
 
 
 def recoloured(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    order = pick([(1, 2, 0), (2, 0, 1), (2, 1, 0), (1, 0, 2), (0, 2, 1)], rng)
-    return cv2.transform(rgb, np.eye(3)[list(order)])
+    return cv2.transform(rgb, np.eye(3)[list(pick(OTHER_ORDERS, rng))])
 
 
 def photographed(rgb: np.ndarray, rng: np.random.Generator, *, grey: bool) -> np.ndarray:

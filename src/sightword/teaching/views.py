@@ -10,7 +10,9 @@ import numpy as np
 
 from sightword import boxes
 from sightword.features.frame import resized
+from sightword.features.pyramid import ring
 from sightword.teaching.masks import WHOLE, estimate_mask, guessed_masks
+from sightword.teaching.warping import halvings
 
 PRINTED = 0.3
 """The `View.print_share` from which an object counts as printed, and not plain."""
@@ -91,13 +93,17 @@ class View:
             return boxes.corners(self.box)
         return (points - low) / span * boxes.sizes(self.box) + self.box[:2]
 
+    def rim(self, count: int) -> np.ndarray:
+        """The points of its hull that lie furthest in so many directions."""
+        return self.hull[(self.hull @ ring(1, count).T).argmax(0)]
+
     @property
     def from_units(self) -> np.ndarray:
         """The homography from box sides, counted from the box's centre, to its pixels."""
         side, (x, y) = boxes.sides(self.box), boxes.centres(self.box)
         return np.array([[side, 0, x], [0, side, y], [0, 0, 1]])
 
-    @property
+    @cached_property
     def area(self) -> int:
         return cv2.countNonZero((self.mask > 127).view(np.uint8))
 
@@ -110,6 +116,14 @@ class View:
     def colour(self) -> np.ndarray:
         return np.array(cv2.mean(self.rgb, self.mask)[:3])
 
+    @cached_property
+    def chroma(self) -> np.ndarray:
+        """Shape (3, 3): how much each two channels differ, on average."""
+        planes = cv2.split(self.rgb)
+        return np.array(
+            [[cv2.mean(cv2.absdiff(a, b), self.mask)[0] for a in planes] for b in planes]
+        )
+
     @property
     def print_share(self) -> float:
         """The share of the object's inside that has fine contrast, at a common size."""
@@ -119,16 +133,11 @@ class View:
         detail = cv2.blur(np.abs(grey - cv2.blur(grey, (3, 3))), (5, 5))
         return float((detail > 0.04 * (grey.mean() + 20))[inside].mean()) if inside.any() else 0.0
 
-    @cached_property
+    @property
+    def rgba(self) -> np.ndarray:
+        return cv2.merge([*cv2.split(self.rgb), self.mask])
+
+    @property
     def layers(self) -> list[np.ndarray]:
         """RGBA at every halving, to shrink from without aliasing."""
-        return halvings(cv2.merge([*cv2.split(self.rgb), self.mask]))
-
-
-def halvings(image: np.ndarray) -> list[np.ndarray]:
-    layers = [image]
-    while min(layers[-1].shape[:2]) >= 32:
-        last = layers[-1]
-        even = last[: len(last) // 2 * 2, : last.shape[1] // 2 * 2]
-        layers.append(resized(even, 0.5))
-    return layers
+        return halvings(self.rgba)

@@ -9,7 +9,7 @@ from sightword.model import Model
 from sightword.progress import Progress
 from sightword.teaching.lessons import Lessons
 from sightword.training.practice import practised, with_checkpoints
-from sightword.training.registration import registered
+from sightword.training.registration import registered, with_look_alikes
 from sightword.training.rejecting import contradicting
 
 
@@ -31,9 +31,9 @@ def without_lessons(model: Model, gone: np.ndarray, seed: int, progress: Progres
     model, numbers = model.keeping(kept, ~gone), new_numbers(kept)
     if unlearned:
         rng = np.random.default_rng([seed, len(model.lessons)])
-        model = practised(model, numbers[unlearned], rng, progress)[0]
+        model = practised(model, numbers[unlearned], rng, progress)
     restored = np.setdiff1d(changed, unlearned)  # practice has registered the others
-    return registered(model, numbers[restored]) if len(restored) else model
+    return with_look_alikes(registered(model, numbers[restored])) if len(restored) else model
 
 
 def _rolled_back(model: Model, number: int, row: int) -> tuple[Model, int]:
@@ -68,4 +68,4 @@ def merged(model: Model, old: int, new: int, seed: int, progress: Progress) -> M
         gone[row] |= contradicting(model, model.lessons[[row]]) is not None
     kept = np.arange(len(model.names)) != old
     rng = np.random.default_rng([seed, len(model.lessons)])
-    return practised(model.keeping(kept, ~gone), new_numbers(kept)[[new]], rng, progress)[0]
+    return practised(model.keeping(kept, ~gone), new_numbers(kept)[[new]], rng, progress)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import threading
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from sightword import boxes
+from sightword.compute.parallel import opencv_unthreaded, side_by_side
 from sightword.errors import SettingError
 from sightword.features.pretrained.download import published_weights
 from sightword.features.pretrained.efficientnet import pruned
@@ -26,9 +28,9 @@ from sightword.settings import FewShotSettings, HoughSettings, Settings
 from sightword.teaching.lessons import Lessons
 from sightword.teaching.photos import Reading, read_samples
 from sightword.training.calibration import left_out, outcomes, rated, real_trials, synthetic_trials
-from sightword.training.practice import Material, practised, with_checkpoints
+from sightword.training.practice import Material, practice_for, with_checkpoints
 
-_DRAFT_EFFORT = 0.25
+_DRAFT_EFFORT = 0.2
 
 
 def untaught(
@@ -49,6 +51,7 @@ def untaught(
     return Model.empty(preset, settings, pose=PoseVoter((), settings.colour), region=regions)
 
 
+@opencv_unthreaded()
 def extended(model: Model, data: Dataset, seed: int, progress: Progress) -> Model:
     """A model that also knows these objects or views, and has been tried on them."""
     if not isinstance(model.settings, FewShotSettings):
@@ -67,47 +70,59 @@ def extended(model: Model, data: Dataset, seed: int, progress: Progress) -> Mode
         dict(zip(grown.lessons.ids[len(model.lessons) :].tolist(), views, strict=True)),
         [reading.photo for reading in readings if reading.photo],
     )
-    final, composer = practised(grown, focus, rng, progress, material)
-    poses = train_poses(
-        model.poses, views, grown.lessons.objects, material.photos, composer.grounds, rng, progress
-    )
-    final = final.with_proposers(pose=poses)
+    practice, finished = practice_for(grown, focus, rng, material), threading.Event()
 
-    rows = left_out(readings, len(model.names), rng)
-    draft = _draft(model, final, material, [readings[row] for row in rows], rng, progress)
-    trials = real_trials(data, readings, rows, seed, colour=poses.colour)
-    results = list(outcomes(draft, trials))
+    def regions() -> Model:
+        final = practice.done(progress)
+        finished.set()
+        return final
+
+    def afterwards(stage: str, done: int, total: int) -> None:  # one stage is shown at a time
+        if finished.is_set():
+            progress(stage, done, total)
+
+    def poses_and_rating() -> tuple[PoseVoter, list[np.ndarray]]:
+        backgrounds = material.photos, practice.composer.grounds
+        poses = train_poses(
+            model.poses, views, grown.lessons.objects, *backgrounds, rng, afterwards
+        )
+        rows = left_out(readings, len(model.names), rng)
+        unseen = [readings[row] for row in rows]
+        draft = _draft(
+            model, replace(grown, proposers={"pose": poses}), material, unseen, rng, afterwards
+        )
+        trials = real_trials(data, readings, rows, seed, colour=poses.colour)
+        return poses, list(outcomes(draft, trials))
+
+    final, (poses, results) = side_by_side(regions, poses_and_rating)
+    final = final.with_proposers(pose=poses)
     earlier = np.bincount(model.lessons.objects[~model.lessons.rejected], None, len(final.names))
     calibration = rated(final.calibration, results, real=True, earlier=earlier)
     if untried := [number for number in focus.tolist() if not calibration.real[number]]:
-        trials = synthetic_trials(composer, untried)
+        trials = synthetic_trials(practice.composer, untried)
         calibration = rated(calibration, outcomes(final, trials), real=False)
     return replace(final, calibration=calibration)
 
 
 def _draft(
     known: Model,
-    final: Model,
+    grown: Model,
     material: Material,
     unseen: list[Reading],
     rng: np.random.Generator,
     progress: Progress,
 ) -> Model:
     """A quicker model that has learned nothing from some of the photos, to be tried on those."""
-    new = np.arange(len(final.lessons)) >= len(known.lessons)
-    hidden = new & np.isin(final.lessons.photos, [one.lessons.photos[0] for one in unseen])
+    new = np.arange(len(grown.lessons)) >= len(known.lessons)
+    hidden = new & np.isin(grown.lessons.photos, [one.lessons.photos[0] for one in unseen])
     if not (unseen and (new & ~hidden).any()):
         return known
-    draft = final.keeping(np.ones(len(final.names), bool), ~hidden)
+    draft = grown.keeping(np.ones(len(grown.names), bool), ~hidden)
     photos = [photo for photo in material.photos if all(photo is not one.photo for one in unseen)]
-    return practised(
-        draft.with_proposers(region=known.regions),
-        np.unique(final.lessons.objects[new & ~hidden]),
-        rng,
-        lambda stage, done, total: progress(f"{stage}, to rate it", done, total),
-        material._replace(photos=photos),
-        _DRAFT_EFFORT,
-    )[0]
+    focus = np.unique(grown.lessons.objects[new & ~hidden])
+    draft = draft.with_proposers(region=known.regions)
+    practice = practice_for(draft, focus, rng, material._replace(photos=photos), _DRAFT_EFFORT)
+    return practice.done(lambda stage, done, total: progress(f"{stage}, to rate it", done, total))
 
 
 def _counted(model: Model, data: Dataset, seed: int, progress: Progress) -> Model:

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from sightword.compute.parallel import stream
+from sightword.compute.parallel import side_by_side, stream
 from sightword.compute.table import spread_rows
 from sightword.model import Model
 from sightword.model.tables import Checkpoints
@@ -16,10 +17,10 @@ from sightword.settings import FewShotSettings
 from sightword.teaching.photos import Photo
 from sightword.teaching.scenes import Composer
 from sightword.teaching.views import View
-from sightword.training.registration import registered
+from sightword.training.registration import registered, with_look_alikes
 
 _SCENES_PER_REPLAYED = 4  # views of other objects are shown as negatives
-_FEWEST_SCENES = 100
+_SCENES, _FEWEST_SCENES = 950, 100
 
 
 class Material(NamedTuple):
@@ -29,19 +30,38 @@ class Material(NamedTuple):
     photos: Sequence[Photo]
 
 
-_LESSONS_ALONE = Material({}, ())
-
-
 def practised(
+    model: Model, focus: np.ndarray, rng: np.random.Generator, progress: Progress
+) -> Model:
+    """The model once the objects in ``focus`` have practised on their lessons."""
+    return practice_for(model, focus, rng, Material({}, ())).done(progress)
+
+
+class Practice(NamedTuple):
+    model: Model
+    focus: np.ndarray
+    composer: Composer
+    scenes: int
+    rng: np.random.Generator
+
+    def done(self, progress: Progress) -> Model:
+        """The weights of objects that are not in ``focus`` stay as they are."""
+        model, focus, composer, scenes, rng = self
+        taught = model.regions, composer, focus, len(model.names), scenes, rng, progress
+        regions, model = side_by_side(
+            partial(train_regions, *taught), partial(registered, model, focus)
+        )
+        return with_look_alikes(model.with_proposers(region=regions))
+
+
+def practice_for(
     model: Model,
     focus: np.ndarray,
     rng: np.random.Generator,
-    progress: Progress,
-    material: Material = _LESSONS_ALONE,
+    material: Material,
     share: float = 1.0,
-) -> tuple[Model, Composer]:
-    """The model once the objects in ``focus`` have had this share of the usual practice, and the
-    composer of its scenes. The other objects' weights stay as they are."""
+) -> Practice:
+    """This share of the usual practice."""
     assert isinstance(model.settings, FewShotSettings)
     lessons, first = model.lessons, not model.regions.cells.n_units
     rows = np.flatnonzero(~lessons.rejected)
@@ -63,8 +83,7 @@ def practised(
     composer = Composer(
         views, material.photos, focus.tolist(), seed, colour=model.poses.colour, scenes=count
     )
-    regions = train_regions(model.regions, composer, focus, len(model.names), count, rng, progress)
-    return registered(model.with_proposers(region=regions), focus), composer
+    return Practice(model, focus, composer, count, rng.spawn(1)[0])
 
 
 def with_checkpoints(model: Model, rows: np.ndarray) -> Model:
@@ -77,7 +96,7 @@ def with_checkpoints(model: Model, rows: np.ndarray) -> Model:
 
 def _scene_count(n_objects: int, n_views: int, effort: float, *, first: bool) -> int:
     """More objects and more views each repay more practice; a first model builds the units."""
-    base = 1150 * min(1, 0.3 + 0.15 * n_objects if first else 0.25 * n_objects - 0.14)
+    base = _SCENES * min(1, 0.3 + 0.15 * n_objects if first else 0.25 * n_objects - 0.14)
     variety = np.clip(np.sqrt(n_views / n_objects / 8), 1, 2.5)
     variety *= np.clip(np.sqrt(n_objects / 20), 1, 1.6)
     return max(_FEWEST_SCENES, round(effort * max(base * variety, 15 * n_objects)))

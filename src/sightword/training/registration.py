@@ -31,11 +31,16 @@ _ORDERS = range(2, 25)
 
 
 def registered(model: Model, objects: Iterable[int]) -> Model:
-    """Give these objects' views their references, and their symmetry, rigidity and look-alikes."""
+    """Give these objects' views their references, and their symmetry and rigidity."""
     objects, rigidity = list(objects), model.calibration.rigidity.copy()
     registration = model.registration[np.arange(len(model.lessons))]
     rigidity[objects] = list(stream(lambda number: _register(model, number, registration), objects))
-    # Every object's, from scratch, so that nothing that was taught and forgotten leaves a trace.
+    calibration = replace(model.calibration, rigidity=rigidity)
+    return replace(model, registration=registration, calibration=calibration)
+
+
+def with_look_alikes(model: Model) -> Model:
+    """Every object's, from scratch, so that nothing that was forgotten leaves a trace."""
     blank = replace(model, calibration=Calibration.blank(len(model.names)))
     shortlists = enumerate(_similarly_voted(model))
     alike = np.array([_look_alikes(blank, number, others) for number, others in shortlists])
@@ -43,8 +48,7 @@ def registered(model: Model, objects: Iterable[int]) -> Model:
         own = alike[alike[number, column]]
         if number not in own and own[-1] < 0:
             own[own.argmin()] = number
-    calibration = replace(model.calibration, rigidity=rigidity, look_alikes=alike)
-    return replace(model, registration=registration, calibration=calibration)
+    return replace(model, calibration=replace(model.calibration, look_alikes=alike))
 
 
 def _register(model: Model, number: int, out: Registration) -> float:

@@ -8,8 +8,8 @@ from sightword.compute.parallel import each
 from sightword.features.frame import resized
 from sightword.features.pyramid import Pyramid
 from sightword.features.steered import DIMENSIONS, RADIUS, Patches, steered_patches
-from sightword.teaching.canvas import mapped, warped
 from sightword.teaching.views import View
+from sightword.teaching.warping import mapped, warped
 
 _SMALLEST_SIDE = 36  # below this, a level holds no whole patch of an object
 _SPACINGS = 21, 16, 12  # between a frame's patches, by half octave; the finest have most to spare

@@ -31,7 +31,7 @@ def train_poses(
     views: Sequence[View],
     objects: np.ndarray,
     photos: Sequence[Photo],
-    grounds: Sequence[np.ndarray],
+    grounds: np.ndarray,
     rng: np.random.Generator,
     progress: Progress,
 ) -> PoseVoter:
@@ -78,7 +78,7 @@ def _thinned(view: View, share: float, *, colour: bool) -> Patches:
 
 def _background(
     photos: Sequence[Photo],
-    grounds: Sequence[np.ndarray],
+    grounds: np.ndarray,
     count: int,
     rng: np.random.Generator,
     *,
@@ -87,7 +87,7 @@ def _background(
     """Patches of no object. Matches are weighed against them, so commonplace ones count little."""
 
     def describe(photo: Photo) -> Patches:
-        found = frame_patches(Pyramid(photo.layers[0]), colour=colour)
+        found = frame_patches(Pyramid(photo.rgb), colour=colour)
         taken = boxes.contain(np.vstack([photo.boxes, photo.ignore]), found.frames[:, :2]).any(0)
         return Patches(found.frames[~taken], found.descriptors[~taken])
 

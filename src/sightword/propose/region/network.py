@@ -109,13 +109,12 @@ class Reader:
 
     def place(self, units: np.ndarray, rows: np.ndarray, objects: np.ndarray) -> np.ndarray:
         """The box numbers that each of these rows of units gives for its object."""
-        return place(units, UNIT_STEP, rows, objects, self.placement)
+        return place(units, rows, objects, self.placement)
 
 
 @kernel
 def place(
     units: np.ndarray,
-    step: np.float32,
     rows: np.ndarray,
     objects: np.ndarray,
     placement: np.ndarray,
@@ -129,5 +128,5 @@ def place(
             x, y = x + unit * weights[0, k + 1], y + unit * weights[1, k + 1]
             width, height = width + unit * weights[2, k + 1], height + unit * weights[3, k + 1]
         for side, total in enumerate((x, y, width, height)):
-            out[i, side] = weights[side, 0] + step * total
+            out[i, side] = weights[side, 0] + UNIT_STEP * total
     return out

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sightword import boxes
-from sightword.features.maps import Maps, box_scales, cell_scales
+from sightword.features.maps import Maps
 from sightword.hypotheses import Hypotheses
 from sightword.propose.region.trainer import Targets
 from sightword.propose.region.votes import Votes, box_numbers
@@ -44,7 +44,7 @@ def cell_targets(
     points, owners = points[kept].astype(np.float32), np.where(is_positive, owners, NOBODY)[kept]
     targets = np.vstack([scene.boxes, [0, 0, 1, 1]])[owners]
     return Targets(
-        cell_scales(maps.types).floats(maps.cells(0, points)),
+        maps.cells(0, points),
         np.append(scene.objects, -1)[owners],
         np.ones(len(points), np.float32),
         box_numbers(points, targets).astype(np.float32),
@@ -81,7 +81,7 @@ def box_targets(
     xyxy, owners, fit = xyxy[kept], owners[kept], fit[kept]
     targets = np.vstack([scene.boxes, [0, 0, 1, 1]])[owners]
     return Targets(
-        box_scales(maps.types).floats(maps.boxes(xyxy)),
+        maps.boxes(xyxy),
         np.append(scene.objects, -1)[owners],
         ((fit - 0.4) / 0.25).clip(0, 1).astype(np.float32),
         corrections(xyxy, targets).astype(np.float32),

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from sightword.compute.byte_products import columns_times, rounded, rows_times
-from sightword.compute.jit import borrowing, kernel
-from sightword.compute.products import multiply
+from sightword.compute.jit import borrowing, inlined, kernel
+from sightword.compute.products import product_of, trimmed
+from sightword.compute.short_products import ShortLinear
 from sightword.compute.table import Table
 from sightword.progress import Progress, tracked
-from sightword.propose.region.network import Network, place
+from sightword.propose.region.network import Network
 from sightword.propose.region.whitening import STEP, Whitening
 
 _BATCH = 256
@@ -53,10 +54,10 @@ class Trainer:
         inputs = len(known.hidden)
         self._new_units = rng.normal(0, inputs**-0.5, (inputs, new_units)).astype(np.float32)
         self._presence = np.ascontiguousarray(self._base.presence[:, taught])
-        self._own_box = self._base.placement[taught]
+        self._own_box = np.ascontiguousarray(self._base.placement[taught])
         self._shared_box = np.zeros_like(self._own_box[:1])
         self._weights = self._new_units, self._presence, self._own_box, self._shared_box
-        self._moments = [np.zeros((2, weights.size), np.float32) for weights in self._weights]
+        self._moments = tuple(np.zeros((2, part.size), np.float32) for part in self._weights)
         self._step, self._steps = 0, steps
 
     def whitened(self, targets: Targets) -> Targets:
@@ -67,51 +68,69 @@ class Trainer:
     def run(self, targets: Targets, until: float, progress: Progress) -> Network:
         """Go on to this share of all the steps."""
         count = round(until * self._steps) - self._step
-        for _ in tracked(range(count), "Learning weights", count, progress):
+        batches = self._rng.integers(len(targets.objects), size=(count, _BATCH))
+        given = tuple(targets.columns().values()), self._old_units
+        for rows in tracked(batches, "Learning weights", count, progress):
             self._step += 1
             rate = _RATE * min(self._step / 30, 1, 1.5 * (1.01 - self._step / self._steps))
-            rows = self._rng.integers(len(targets.objects), size=_BATCH)
-            parts = self._weights, self._gradients(targets, rows), self._moments
-            for weights, gradient, moments in zip(*parts, strict=True):
-                own = np.float32(rate * (_OWN_BOX_RATE if weights is self._own_box else 1))
-                _adamw(weights.reshape(-1), gradient.reshape(-1), *moments, own, _DECAY, self._step)
+            _descend(*given, rows, self._weights, self._moments, rate, self._step)
         hidden, presence, placement = (a.copy() for a in self._base.to_arrays().values())
         hidden[:, self._n_old :] = self._whitening.for_raw(self._new_units)
         presence[:, self._taught] = self._presence
         placement[self._taught] = self._own_box + self._shared_box
         return Network(hidden, presence, placement)
 
-    def _gradients(self, targets: Targets, rows: np.ndarray) -> tuple[np.ndarray, ...]:
-        layers = self._old_units, rounded(self._new_units, STEP)
-        old, new = (rows_times(targets.descriptors, rows, layer) for layer in layers)
-        units = _rectified(old, new, self._n_old, self._new_units.shape[1])
-        shown = np.flatnonzero(targets.objects[rows] >= 0)
-        objects = targets.objects[rows[shown]]
-        errors = 1 / (1 + np.exp(-multiply(units, self._presence).clip(-20, 20)))
-        errors[shown, objects] -= targets.sureness[rows[shown]]
-        back = np.ascontiguousarray(multiply(errors, self._presence[1 + self._n_old :].T))
 
-        placement = self._own_box + self._shared_box
-        misses = _box_misses(units, shown, objects, placement, targets.boxes[rows[shown]])
-        box = _spread_misses(units, shown, objects, misses, placement, back)
-        _through_rectifier(back, units)
-        hidden = columns_times(targets.descriptors, rows, rounded(back, STEP))[:, : back.shape[1]]
-        return hidden, multiply(units, errors, transposed=True), box, box.sum(0)
+@kernel
+def _descend(
+    targets: tuple,
+    old_units: ShortLinear,
+    rows: np.ndarray,
+    weights: tuple,
+    moments: tuple,
+    rate: float,
+    step: int,
+) -> None:
+    """One step, in one kernel, so that it never waits for the other threads' Python."""
+    slopes = _gradients(targets, old_units, rows, weights)
+    flat = weights[0].ravel(), weights[1].ravel(), weights[2].ravel(), weights[3].ravel()
+    for i, share in enumerate((1.0, 1.0, _OWN_BOX_RATE, 1.0)):
+        own = np.float32(rate * share)
+        _adamw(flat[i], slopes[i], moments[i][0], moments[i][1], own, _DECAY, step)
 
 
-@borrowing
-def _through_rectifier(back: np.ndarray, units: np.ndarray) -> None:
-    """In place. ``back`` has the slopes of the last units."""
-    for i in range(len(back)):
-        slopes, activity = back[i], units[i, units.shape[1] - back.shape[1] :]
-        for k in range(len(slopes)):
-            slopes[k] = slopes[k] if activity[k] > 0 else np.float32(0)
+@inlined
+def _gradients(targets: tuple, old_units: ShortLinear, rows: np.ndarray, weights: tuple) -> tuple:
+    """Of a logistic loss and a Huber loss on the boxes: flat, for each of the four weights."""
+    descriptors, objects, sureness, truths = targets
+    new_units, presence, own_box, shared_box = weights
+    n_new, first = new_units.shape[1], len(presence) - new_units.shape[1]
+    old = rows_times(descriptors, rows, old_units)
+    new = rows_times(descriptors, rows, rounded(new_units, STEP))
+    units = _rectified(old, new, first - 1, n_new)
+    errors = product_of(units, presence, False)
+    for i, row in enumerate(rows):
+        for k in range(errors.shape[1]):
+            chance = 1 / (1 + np.exp(-min(max(errors[i, k], np.float32(-20)), np.float32(20))))
+            errors[i, k] = chance - sureness[row] * (objects[row] == k)
+    back = product_of(errors, presence[first:].T.copy(), False)
+    own, shared = np.zeros(own_box.shape, np.float32), np.zeros(shared_box.shape, np.float32)
+    for i, row in enumerate(rows):
+        for side in range(4 * (objects[row] >= 0)):
+            box = own_box[objects[row], side], shared_box[0, side]
+            slopes = own[objects[row], side], shared[0, side]
+            _box_slopes(units[i], truths[row, side], *box, *slopes, back[i])
+        slope, activity = back[i], units[i, first:]
+        for k in range(n_new):
+            slope[k] = slope[k] if activity[k] > 0 else np.float32(0)
+    hidden = trimmed(columns_times(descriptors, rows, rounded(back, STEP)), len(new_units), n_new)
+    return hidden.ravel(), product_of(units, errors, True).ravel(), own.ravel(), shared.ravel()
 
 
 @kernel
 def _rectified(old: np.ndarray, new: np.ndarray, n_old: int, n_new: int) -> np.ndarray:
     """A column of ones for the bias, then the units."""
-    out = np.empty((len(old), 1 + n_old + n_new), np.float32)
+    out = np.empty((len(new), 1 + n_old + n_new), np.float32)
     for i in range(len(out)):
         out[i, 0] = 1
         for sums, part in ((old[i, :n_old], out[i, 1:]), (new[i, :n_new], out[i, 1 + n_old :])):
@@ -120,39 +139,27 @@ def _rectified(old: np.ndarray, new: np.ndarray, n_old: int, n_new: int) -> np.n
     return out
 
 
-def _box_misses(
+@borrowing
+def _box_slopes(
     units: np.ndarray,
-    rows: np.ndarray,
-    objects: np.ndarray,
-    placement: np.ndarray,
-    truth: np.ndarray,
-) -> np.ndarray:
-    """The slope of a Huber loss."""
-    placed = place(units[rows, 1:], np.float32(1), np.arange(len(rows)), objects, placement)
-    return (4 * (placed - truth)).clip(-1, 1) * _BOX_WEIGHT
-
-
-@kernel
-def _spread_misses(
-    units: np.ndarray,
-    rows: np.ndarray,
-    objects: np.ndarray,
-    misses: np.ndarray,
-    placement: np.ndarray,
+    truth: np.float32,
+    own: np.ndarray,
+    shared: np.ndarray,
+    own_slopes: np.ndarray,
+    shared_slopes: np.ndarray,
     back: np.ndarray,
-) -> np.ndarray:
-    """The gradient of the placement weights; that of the last units is added to ``back``."""
-    gradient, first = np.zeros_like(placement), units.shape[1] - back.shape[1]
-    for i, row in enumerate(rows):
-        for side in range(4):
-            weights, out = placement[objects[i], side], gradient[objects[i], side]
-            miss = misses[i, side]
-            for k in range(len(weights)):
-                out[k] += miss * units[row, k]
-            weights = weights[first:]
-            for k in range(len(weights)):
-                back[row, k] += miss * weights[k]
-    return gradient
+) -> None:
+    """Add what one number of one box asks of its weights, and in ``back`` of the last units."""
+    placed, first = np.float32(0), len(units) - len(back)
+    for k in range(len(units)):
+        placed += units[k] * (own[k] + shared[k])
+    miss = np.float32(min(max(4 * float(placed - truth), -1), 1)) * _BOX_WEIGHT
+    for k in range(len(units)):
+        own_slopes[k] += miss * units[k]
+        shared_slopes[k] += miss * units[k]
+    own, shared = own[first:], shared[first:]
+    for k in range(len(back)):
+        back[k] += miss * (own[k] + shared[k])
 
 
 @borrowing

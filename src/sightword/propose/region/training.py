@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sightword.compute.parallel import side_by_side, stream
-from sightword.features.maps import Maps, cell_scales
+from sightword.features.maps import Maps, box_scales, cell_scales
 from sightword.features.pyramid import Pyramid
 from sightword.progress import Progress, silent, tracked
 from sightword.propose.region.network import Network, Reader
@@ -17,7 +17,7 @@ from sightword.propose.region.whitening import Whitening
 from sightword.teaching.scenes import SIDE, Composer
 
 _FIRST_SHARE = 0.3  # of the scenes and steps, before mistakes are collected
-_CELL_STEPS, _BOX_STEPS = 2.3, 0.9  # for each scene; more scenes gain more than more steps do
+_CELL_STEPS, _BOX_STEPS = 2.1, 0.8  # for each scene; more scenes gain more than more steps do
 _FEWEST_PACED = 170  # scenes, so that a short practice still converges
 _MOST_AT_ONCE = 128
 _SAMPLE = 40  # scenes that whitening is fitted to
@@ -69,7 +69,8 @@ def _train_round(
     seed, split = int(rng.integers(1 << 32)), max(_SAMPLE, round(_FIRST_SHARE * n_scenes))
 
     def begin(network: Network, sample: list[Targets], power: float, pace: float) -> Trainer:
-        whitening = Whitening(Targets.joined(sample).descriptors, power)
+        scales = (cell_scales if network is known.cells else box_scales)(known.types)
+        whitening = Whitening(Targets.joined(sample).descriptors, scales, power)
         steps = round(pace * max(n_scenes, _FEWEST_PACED))
         return Trainer(network, new_units, taught, n_objects, whitening, steps, rng.spawn(1)[0])
 

@@ -17,7 +17,7 @@ from sightword.compute.table import Table
 from sightword.compute.vectors import WIDTH
 from sightword.features.maps import Maps, read_taps
 from sightword.hypotheses import Hypotheses
-from sightword.propose.region.network import UNIT_STEP, Reader, place
+from sightword.propose.region.network import Reader, place
 
 CELL = 8
 _UNIT = 56.0  # a typical object's side on the level that sees it best
@@ -86,7 +86,7 @@ def _cast(
     map_rows(hidden, cells.reshape(-1), (cells.shape[1], 2), count, units.reshape(-1))
     map_rows(presence, units.reshape(-1), (units.shape[1], 2), count, log_odds.reshape(-1))
     rows, objects, weights = _firing(log_odds)
-    xyxy = place(units, UNIT_STEP, rows, objects, placement)
+    xyxy = place(units, rows, objects, placement)
     voters, levels = np.empty((len(rows), 2), np.float32), np.empty(len(rows), np.int64)
     for i, row in enumerate(rows):
         for k in range(2):  # the inverse of box_numbers
