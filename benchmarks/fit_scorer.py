@@ -133,11 +133,13 @@ def _outcome(
     job: Job, exemplars: Exemplars, shots: list[Shot], scorer: FittedScorer, bar: float
 ) -> Decided:
     parts, shots = [], [shot for shot in shots if not shot.empty]
+    count = exemplars.objects.max() + 1
     for shot in shots:
         kept = _decided(shot.found, exemplars, scorer)
-        hits, gains = _hits(kept, shot), most_gain(kept, exemplars.objects.max() + 1, bar)
+        hits, gains = _hits(kept, shot), most_gain(kept, count, bar)
+        same = np.tile(signs(kept, count), (len(kept), 1))
         counted = hits | ~_ignored(kept, shot)
-        parts.append([column[counted] for column in (kept.log_odds, gains, signs(kept), hits)])
+        parts.append([column[counted] for column in (kept.log_odds, gains, same, hits)])
     importance = _importance(job) * (_COMPOSED_F1 if job.group in COMPOSED else 1)
     copies = sum(len(shot.objects) for shot in shots)
     return Decided(*map(np.concatenate, zip(*parts, strict=True)), copies, importance)

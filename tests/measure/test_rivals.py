@@ -32,6 +32,19 @@ def test_a_short_bar_is_outfitted_by_the_long_one_that_it_lies_on():
     assert evidence["part_of"][0] == 0 and evidence["part_of"][1] > 0.5
 
 
+def test_a_larger_thing_whose_print_does_not_match_holds_no_part():
+    def part_of(match):
+        evidence = dict.fromkeys(["region_votes", "agreeing", "residual", "worst_block"], [1, 1])
+        evidence |= dict.fromkeys(
+            ["proportion", "size_surprise", "inside", "worst_outline"], [1, 1]
+        )
+        xyxy = np.array([[2, 2, 26, 26], [0, 0, 28, 28]])
+        found = Hypotheses.of(np.arange(2), xyxy, match=[0.99, match], **evidence)
+        return MEASURES["rivals"](found, None).column("part_of")[0]
+
+    assert (part_of(0.8), part_of(0.45)) == (1, 0)
+
+
 def test_votes_are_pooled_only_for_one_object_at_one_place():
     here, far = [0, 0, 50, 50], [100, 0, 150, 50]
     found = Hypotheses.of(

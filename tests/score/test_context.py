@@ -5,12 +5,11 @@ import pytest
 
 from sightword.hypotheses import Hypotheses
 from sightword.score import SCORERS
-from sightword.score.context import in_context
+from sightword.score.context import in_context, signs
 
 
-def decided(log_odds, objects=10, names=None, leniency=(0, 0, 0, 0), **evidence):
-    names = np.arange(len(log_odds)) if names is None else np.array(names)
-    found = Hypotheses.of(names, np.zeros((len(log_odds), 4)), **evidence)
+def decided(log_odds, objects=10, leniency=(0, 0, 0, 0), **evidence):
+    found = Hypotheses.of(np.arange(len(log_odds)), np.zeros((len(log_odds), 4)), **evidence)
     found.log_odds[:] = log_odds
     return in_context(found, objects, 2, np.array(leniency))
 
@@ -38,18 +37,26 @@ def test_print_a_portrait_and_a_model_of_one_object_need_less():
 
 def test_a_doubtful_copy_is_reported_among_doubtful_ones_and_not_among_sure_ones(leniency):
     assert 3 in reported([3, 0.5, 0.5, -0.2, *[-1] * 5], leniency=leniency)
-    assert reported([*[9] * 20, 0.2], leniency=leniency) == list(range(20))
+    assert reported([*[9] * 20, -0.2], leniency=leniency) == list(range(20))
 
 
-def test_many_doubts_about_one_object_suggest_its_look_alikes(leniency):
-    log_odds = [4, *[-0.5] * 6]
-    spread, alike = (decided(log_odds, names=n, leniency=leniency) for n in (range(7), [0] * 7))
-    assert (alike.log_odds < spread.log_odds - 0.5).all()
+def test_a_model_of_few_objects_is_warier_of_look_alikes(leniency):
+    log_odds = [5, 5, 5, 0.1]
+    assert reported(log_odds, 1, leniency) == [0, 1, 2]
+    assert reported(log_odds, 30, leniency) == [0, 1, 2, 3]
+
+
+def test_only_scores_near_the_threshold_move_and_their_order_stays():
+    log_odds = np.array([9, 3, 0.5, 0, -0.9, -1.1, -3, -8])
+    found = decided(log_odds, leniency=(1, 0, 0, 0))
+    assert found.objects.tolist() == list(range(8))
+    assert (found.log_odds > 0).tolist() == (log_odds > -1).tolist()
+    assert found.log_odds[[0, 1, 2, 6, 7]] == pytest.approx(log_odds[[0, 1, 2, 6, 7]])
 
 
 def test_no_number_of_copies_moves_the_threshold_far(leniency):
     for log_odds in ([4, *[0] * 5000], [30] * 5000):
-        assert np.abs(decided(log_odds, leniency=leniency).column("context")).max() < 4
+        assert abs(signs(decided(log_odds), 1000) @ leniency) < 3
 
 
 def test_rows_stay_best_first_and_say_what_they_gained():

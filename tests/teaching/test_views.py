@@ -9,6 +9,7 @@ from planting import GROUND, packet, polygon, view_of
 from sightword import boxes
 from sightword.teaching.edges import BLUE, NORMAL_X, NORMAL_Y, ON_OUTLINE, RED, edge_points
 from sightword.teaching.lessons import Lessons
+from sightword.teaching.masks import estimate_mask
 from sightword.teaching.views import View
 
 
@@ -77,3 +78,12 @@ def test_a_thin_thing_from_corner_to_corner_of_its_box_is_cut_out_alone(width, r
     x, y, across, down = cv2.boundingRect(truth.view(np.uint8))
     box = np.float32([x, y, x + across, y + down])
     assert View.cut(0, photo, None, box, (), box[None]).area == pytest.approx(truth.sum(), rel=0.3)
+
+
+def test_a_long_thing_keeps_its_thin_handle(rng):
+    rgb = np.uint8(rng.normal((120, 110, 100), 14, (90, 300, 3)).clip(0, 255))
+    scoop = np.zeros((90, 300), np.uint8)
+    scoop[25:65, 25:100] = scoop[27:33, 100:275] = 1
+    rgb[scoop > 0] = np.uint8(rng.normal((170, 150, 110), 8, (scoop.sum(), 3)))
+    mask = estimate_mask(rgb, np.float32([25, 25, 275, 65]), np.zeros((0, 4))) > 0
+    assert (mask & scoop).sum() / (mask | scoop).sum() > 0.85

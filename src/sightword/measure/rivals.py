@@ -19,6 +19,7 @@ _OF_ANY_RIVAL = 1  # the first column; the rest need a rival whose edges fit abo
 _AS_WELL = 0.15
 _SAME_PLACE, _NEAR, _HELD = 0.55, 0.3, 0.75  # shares of a box
 _ALL_ROUND = 0.6, 0.72  # the worst of an outline that overshoots a thing, and of one that fits it
+_OWN_PRINT = 0.1  # a whole may match so much worse than its outline fits
 PART, WHOLE = 0.88, 0.9  # shares of two boxes, when one holds the other
 _IN_FRAME = 0.98
 _CHANCE = 0.4  # the agreement of edges that fitting can reach anywhere
@@ -35,7 +36,8 @@ def measure_rivals(found: Hypotheses, search: Search) -> Hypotheses:
     values = np.column_stack([value(found.evidence) for value, _ in _COMPARED.values()])
     strength = np.maximum(found.evidence["region_votes"], found.evidence["agreeing"])
     whole = found.column("inside") > _IN_FRAME  # past the frame's edge, anything would fit
-    fits = found.evidence["match"], found.column("worst_outline") * whole
+    match = found.evidence["match"]
+    fits = match, np.minimum(found.column("worst_outline"), match + _OWN_PRINT) * whole
     near = neighbours(found.boxes)
     best, around = _compare(found.boxes, near, found.objects, values, *fits, strength)
     gaps = (best - values).clip(0, _MOST)

@@ -15,6 +15,8 @@ _PRINT, _BARS = (0.15, 0.55), (1, 0.2)  # the more print an object has, the less
 _FULL = 10  # objects; fewer have fewer chances of a false alarm, and a lower bar
 _PORTRAIT = 0.4  # of the bar, since the network already doubts what only portraits have shown
 _STEEPNESS = 3  # how fast the bars fall once one is cleared; a step would make video flicker
+_BEND = 4  # the most that log-odds are stretched or squeezed around the threshold
+_MANY = 30  # objects; no fitting job has more
 _CLEAREST = 8  # log-odds; past that, a picture gets no easier
 
 
@@ -25,9 +27,12 @@ def in_context(
     object's bar has this ``height``, and ``leniency`` weighs the `signs` of a hard picture."""
     if not len(found):
         return found
-    shifts = np.minimum(most_gain(found, n_objects, height), (signs(found) * leniency).sum(1))
-    shifts = shifts.astype(np.float32)
-    found = replace(found, log_odds=found.log_odds + shifts).with_evidence(context=shifts)
+    shifts = np.minimum(most_gain(found, n_objects, height), signs(found, n_objects) @ leniency)
+    margins = found.log_odds + shifts
+    # Only as far as its side of the threshold needs, so that scores still rank across images.
+    limits = margins / _BEND, margins * _BEND
+    log_odds = found.log_odds.clip(np.minimum(*limits), np.maximum(*limits)).astype(np.float32)
+    found = replace(found, log_odds=log_odds).with_evidence(context=log_odds - found.log_odds)
     return found[np.argsort(-found.log_odds, kind="stable")]
 
 
@@ -39,12 +44,10 @@ def most_gain(found: Hypotheses, n_objects: int, height: float) -> np.ndarray:
     return _STEEPNESS * (found.log_odds - bars).max(initial=0) - bars
 
 
-def signs(found: Hypotheses) -> np.ndarray:
-    """Shape (rows, 4): one; how much is in doubt here, from 0 to 1; the same among the other rows
-    of its object, which look-alikes cause too; and the usual log-odds of the copies here."""
-    chances, out = found.scores, np.ones((len(found), 4))
-    doubts, say = chances * (1 - chances), chances * chances + 1e-12
-    out[:, 1] = 1 - np.exp(-doubts.sum() / 2)
-    out[:, 2] = 1 - np.exp(doubts - np.bincount(found.objects, doubts)[found.objects])
-    out[:, 3] = (found.log_odds.clip(0, _CLEAREST) * say).sum() / say.sum()
-    return out
+def signs(found: Hypotheses, n_objects: int) -> np.ndarray:
+    """One; how much is in doubt here, from 0 to 1; the usual log-odds of the copies here; and the
+    log of the objects taught, since the more there are, the fewer things here are none of them."""
+    chances = found.scores
+    doubt, say = 1 - np.exp(-(chances * (1 - chances)).sum() / 2), chances * chances + 1e-12
+    usual = (found.log_odds.clip(0, _CLEAREST) * say).sum() / say.sum()
+    return np.array([1, doubt, usual, np.log(min(n_objects, _MANY))])

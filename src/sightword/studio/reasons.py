@@ -72,7 +72,11 @@ _TOPICS = (
         "A better match overlaps it, or it resembles a marked false alarm",
         "competition",
     ),
-    _Topic("Something here is sure", "Nothing in this picture is sure", "context"),
+    _Topic(
+        "The rest of the picture speaks for it",
+        "Nothing here is sure, or others are far surer",
+        "context",
+    ),
     _Topic(
         "It is as clear as any copy here",
         "Other copies here are clearer",

@@ -10,6 +10,7 @@ WHOLE = 0.97
 """The share of a crop from which a mask has found no backdrop."""
 
 _SIDE = 72  # the box's longer side while it is segmented; GrabCut is slow
+_WIDTH, _LONGEST = 44, 256  # but a long thing needs this much across, or its handle is cut off
 _ROUNDS, _SETTLED = 3, 0.02  # at most, until a smaller share of the pixels changes
 _SAME_COLOUR = 16  # in any channel
 _TOUCHING = 0.88  # the share of a side that an object spans if its crop is tight
@@ -23,7 +24,8 @@ def estimate_mask(rgb: np.ndarray, box: np.ndarray, others: np.ndarray) -> np.nd
 
     ``others`` are the boxes of neighbours, which may look like it and are no background.
     """
-    small = resized(rgb, min(1.0, _SIDE / (box[2:] - box[:2]).max()))
+    short, long = np.sort(boxes.sizes(box))
+    small = resized(rgb, min(1.0, max(_SIDE / long, _WIDTH / short), _LONGEST / long))
     zoom = np.divide(small.shape[1::-1], rgb.shape[1::-1])
     y, x = np.indices(small.shape[:2]) + 0.5
     inside, radius = _about(box * np.tile(zoom, 2), small)
@@ -42,7 +44,7 @@ def estimate_mask(rgb: np.ndarray, box: np.ndarray, others: np.ndarray) -> np.nd
             labels[radius < 0.2] = cv2.GC_FGD
             mask = _cut(small, labels)
         if not _spans(mask, inside):
-            mask |= radius < 0.8
+            mask |= radius < 1
     smooth = cv2.resize(255 * (mask | mask[inside].all()).astype(np.uint8), rgb.shape[1::-1])
     return 255 * ((smooth > 127) & _about(box, rgb)[0]).astype(np.uint8)
 

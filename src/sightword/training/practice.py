@@ -98,5 +98,5 @@ def _scene_count(n_objects: int, n_views: int, effort: float, *, first: bool) ->
     """More objects and more views each repay more practice; a first model builds the units."""
     base = _SCENES * min(1, 0.3 + 0.15 * n_objects if first else 0.25 * n_objects - 0.14)
     variety = np.clip(np.sqrt(n_views / n_objects / 8), 1, 2.5)
-    variety *= np.clip(np.sqrt(n_objects / 20), 1, 1.6)
+    variety *= np.clip((n_objects / 20) ** 0.7, 1, 1.9)
     return max(_FEWEST_SCENES, round(effort * max(base * variety, 15 * n_objects)))
