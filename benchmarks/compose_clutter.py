@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image, ImageEnhance
 from scipy import ndimage
 
+import sightword
 from sightword.demo.run import write_scenes
 from sightword.demo.scenes import Scene
 
@@ -27,10 +28,7 @@ def main() -> None:
         parser.error(f"{args.output} already exists")
     rng = np.random.default_rng(args.seed)
     folders = sorted((args.data / "coil-100").glob("obj*"))[:50]
-    photos = []
-    for name in ("desk", "boards"):
-        paths = sorted((args.data / "scenes" / name / "images").glob("train_*"))
-        photos += [Image.open(paths[len(paths) * i // 5]).convert("RGB") for i in range(5)]
+    photos = backgrounds(args.data, 0)
 
     def crowded(count: int, turns: tuple[int, ...]) -> Iterator[Scene]:
         for i in range(count):
@@ -41,6 +39,31 @@ def main() -> None:
     write_scenes(crowded(100, _TAUGHT_TURNS), args.output / "vocabulary.json")
     write_scenes(chain(crowded(100, _TAUGHT_TURNS), alone), args.output / "train.json")
     write_scenes(crowded(200, _TESTED_TURNS), args.output / "test.json")
+
+
+def backgrounds(data: Path, offset: int) -> list[Image.Image]:
+    photos = []
+    for name in ("desk", "boards"):
+        paths = sorted((data / "scenes" / name / "images").glob("train_*"))
+        photos += [Image.open(paths[len(paths) * i // 5 + offset]).convert("RGB") for i in range(5)]
+    return photos
+
+
+def crowd_job(
+    data: Path, number: int, scenes: int
+) -> tuple[sightword.Dataset, list[sightword.Sample]]:
+    """For fitting the scorer: some of COIL's second fifty, each taught in several photos, and then
+    partly hidden."""
+    rng, photos = np.random.default_rng([11, number]), backgrounds(data, 7 + number)
+    folders = rng.permutation(sorted((data / "coil-100").glob("obj*"))[50:])[: 10 + 7 * number]
+
+    def sample(shown: list[Path], turns: tuple[int, ...]) -> sightword.Sample:
+        made = scene(photos[rng.integers(len(photos))], shown, turns, rng)
+        return sightword.Sample(made.image, made.names, made.xyxy)
+
+    lessons = [sample([folder], _TAUGHT_TURNS) for folder in folders for _ in range(6)]
+    shown = [sample(list(rng.permutation(folders)[:6]), _TESTED_TURNS) for _ in range(scenes)]
+    return sightword.Dataset(lessons), shown
 
 
 def scene(

@@ -8,14 +8,15 @@ from pathlib import Path
 
 import common
 import numpy as np
+from compose_clutter import crowd_job
 from drawn_jobs import coil_job, crop, drawn_job, token_job
 from spoiling import grey, moved, spoilt
 
 import sightword
 
-DRAWN, TOKENS, COIL = "drawn", "tokens", "coil"
+DRAWN, TOKENS, COIL, CROWDS = "drawn", "tokens", "coil", "crowds"
 # Drawn: every family with every relation, then parts of wholes, packets, icons and screws.
-COMPOSED = {DRAWN: 65, TOKENS: 8, COIL: 10}
+COMPOSED = {DRAWN: 65, TOKENS: 8, COIL: 10, CROWDS: 4}
 _KINDS = "cards", "coins"  # each name covers several prints, so no one crop could teach it
 _SETTINGS = "here", "there"  # taught on one kind of background, and sought on the others
 _VARIED = "cards", "boards", "pills", "coins"  # the sets that have several
@@ -62,6 +63,8 @@ class Job:
             return drawn_job(int(self.way), scenes)
         if self.group == TOKENS:
             return token_job(int(self.way), scenes)
+        if self.group == CROWDS:
+            return crowd_job(data, int(self.way), 4 * scenes)
         return coil_job(data / "coil-100", int(self.way), scenes)
 
     def photos(self, data: Path) -> Iterator[tuple[str, sightword.Sample]]:

@@ -36,7 +36,8 @@ def test_a_larger_thing_whose_print_does_not_match_holds_no_part():
     def part_of(match):
         evidence = dict.fromkeys(["region_votes", "agreeing", "residual", "worst_block"], [1, 1])
         evidence |= dict.fromkeys(
-            ["proportion", "size_surprise", "inside", "worst_outline"], [1, 1]
+            ["proportion", "size_surprise", "pose_votes", "seen_once", "inside", "worst_outline"],
+            [1, 1],
         )
         xyxy = np.array([[2, 2, 26, 26], [0, 0, 28, 28]])
         found = Hypotheses.of(np.arange(2), xyxy, match=[0.99, match], **evidence)

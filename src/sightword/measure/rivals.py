@@ -10,12 +10,13 @@ from sightword.measure.search import Search
 # What look-alikes are told apart by, each so that more is better, and the largest gap that counts.
 _COMPARED = {
     "region": (lambda e: e["region_votes"], 0.6),
+    "pose": (lambda e: np.log1p(e["pose_votes"]) * e["seen_once"], 1.5),
     "pixels": (lambda e: -np.log(e["residual"] + 0.1), 1.0),
     "mark": (lambda e: -np.log(e["worst_block"] + 0.1), 1.0),
     "size": (lambda e: e["proportion"] - e["size_surprise"], 2.0),
 }
 _MOST = np.array([most for _, most in _COMPARED.values()], np.float32)
-_OF_ANY_RIVAL = 1  # the first column; the rest need a rival whose edges fit about as well
+_OF_ANY_RIVAL = 2  # the first columns; the rest need a rival whose edges fit about as well
 _AS_WELL = 0.15
 _SAME_PLACE, _NEAR, _HELD = 0.55, 0.3, 0.75  # shares of a box
 _ALL_ROUND = 0.6, 0.72  # the worst of an outline that overshoots a thing, and of one that fits it

@@ -66,6 +66,7 @@ INPUTS: dict[str, Input] = {
     "detail_lead": Input(FOR),
     # rivals
     "region_behind": Input(AGAINST),
+    "pose_behind": Input(AGAINST),
     "pixels_behind": Input(AGAINST),
     "mark_behind": Input(AGAINST),
     "size_behind": Input(AGAINST),

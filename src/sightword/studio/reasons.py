@@ -59,8 +59,8 @@ _TOPICS = (
     _Topic(
         "No other object fits as well",
         "Another object fits about as well",
-        "box_head_lead region_behind pixels_behind mark_behind "
-        "size_behind palette_behind detail_lead",
+        "box_head_lead region_behind pose_behind pixels_behind "
+        "mark_behind size_behind palette_behind detail_lead",
     ),
     _Topic(
         "It stands on its own",
