@@ -6,7 +6,7 @@ from planting import bracket, view_of
 
 from sightword.teaching import canvas, scenes
 from sightword.teaching.canvas import NOBODY
-from sightword.teaching.variation import random_pose
+from sightword.teaching.variation import FREE, random_pose
 from sightword.teaching.warping import mapped
 
 
@@ -39,7 +39,7 @@ def test_a_decoy_differs_by_colour_alone_only_where_colour_shows(composer, monke
 
 def test_a_pose_puts_the_centre_on_the_target_at_its_scale(rng):
     for _ in range(20):
-        matrix = random_pose((30, 20), (150, 90), 1.5, 400, rng, gentle=False)
+        matrix = random_pose((30, 20), (150, 90), 1.5, 400, rng, FREE)
         centre, right, below = mapped(np.array([(30, 20), (30.01, 20), (30, 20.01)]), matrix)
         assert centre == pytest.approx((150, 90))
         area = np.linalg.det([right - centre, below - centre]) * 1e4

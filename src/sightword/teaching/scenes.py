@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -16,7 +17,11 @@ from sightword.teaching.canvas import AS_BEFORE, DARK, UNSURE, Scene, Stroke, pa
 from sightword.teaching.clutter import draw_clutter, draw_plain
 from sightword.teaching.photos import Photo
 from sightword.teaching.variation import (
+    AS_TAUGHT,
+    FREE,
+    GENTLE,
     OTHER_ORDERS,
+    Freedom,
     photographed,
     pick,
     random_light,
@@ -34,6 +39,7 @@ _GROUNDS = 16, 48  # the fewest and the most
 _SCENES_PER_GROUND = 12
 _WITH_PHOTO, _PLAIN, _SHELVES, _GREY = 0.8, 0.3, 0.12, 0.5  # shares of the scenes
 _OTHERS, _CASTING = 0.4, 0.5  # shares of the objects in them: out of focus, and with a shadow
+_STEADY = (6, 14), (0, 0.35)  # the more views show its poses, the more often it keeps one
 _OTHER_COLOURS = 30  # grey levels by which a channel must change, to make a decoy
 
 
@@ -72,13 +78,13 @@ class _Plan:
     def size(self) -> float:
         return SMALLEST * (LARGEST / SMALLEST) ** self.rng.uniform(0.55 if self.gentle else 0, 1)
 
-    def place(self, box: _Box, size: float) -> tuple[np.ndarray, float, _Box]:
+    def place(self, box: _Box, size: float, freedom: Freedom) -> tuple[np.ndarray, float, _Box]:
         """A pose for a view's box on the emptiest of a few places, its scale, and that place."""
         low, high, draw, scale = 0.08 * SIDE, 0.92 * SIDE, self.rng.uniform, size / box.side
         places = [_Box(draw(low, high), draw(low, high), size, size) for _ in range(3)]
         place = min(places, key=lambda one: sum(map(one.shared, self.taken)))
         depth = 3 * scale * max(box.width, box.height)
-        return random_pose(box[:2], place[:2], scale, depth, self.rng, self.gentle), scale, place
+        return random_pose(box[:2], place[:2], scale, depth, self.rng, freedom), scale, place
 
 
 class Composer:
@@ -100,6 +106,8 @@ class Composer:
         pasted = [view for guesses in stream(View.guesses, views) for view in guesses]
         for view in pasted:
             self._views.setdefault(view.number, []).append(view)
+        counts = Counter(view.number for view in dict.fromkeys(views))
+        self._steady = {number: np.interp(count, *_STEADY) for number, count in counts.items()}
         self._focus_on(focus)
         self._places: dict[int, list[tuple[Photo, _Box]]] = {}
         for photo in photos:
@@ -179,7 +187,7 @@ class Composer:
             centre = [rng.uniform(0.2, 0.8) * side for side in photo.rgb.shape[1::-1]]
             scale = 2 ** rng.uniform(-1.2, 0.7)
         target = [rng.uniform(0.25, 0.75) * SIDE for _ in range(2)]
-        matrix = random_pose(centre, target, scale, 4 * SIDE, rng, plan.gentle)
+        matrix = random_pose(centre, target, scale, 4 * SIDE, rng, GENTLE if plan.gentle else FREE)
         plan.strokes.append(Stroke(self._pictures[photo], matrix, scale))
 
         every = np.vstack([photo.boxes, photo.ignore])
@@ -198,7 +206,9 @@ class Composer:
         rng, (view, box) = plan.rng, self._view(plan.rng)
         # A few are far too large, to teach that a part is not the whole.
         size = plan.size() if plan.gentle or rng.random() > 0.03 else LARGEST * rng.uniform(1.5, 3)
-        (matrix, scale, place), picture = plan.place(box, size), self._pictures[view]
+        steady = rng.random() < self._steady[view.number]
+        freedom = GENTLE if plan.gentle else AS_TAUGHT if steady else FREE
+        (matrix, scale, place), picture = plan.place(box, size, freedom), self._pictures[view]
         if rng.random() < _CASTING:
             aside = _shift(rng.normal(0, 0.08 * size), rng.normal(0, 0.08 * size)) @ matrix
             opacity, blur = rng.uniform(0.2, 0.7), 1 + size * rng.uniform(0.02, 0.15)
@@ -211,7 +221,7 @@ class Composer:
         """Rows of touching copies, whose seams are all that tells them apart."""
         rng, (view, box), size = plan.rng, self._view(plan.rng), plan.size()
         light, scale = random_light(rng), size / box.side
-        matrix = random_pose(box[:2], (SIDE / 2, SIDE / 2), scale, 8 * SIDE, rng, False)
+        matrix = random_pose(box[:2], (SIDE / 2, SIDE / 2), scale, 8 * SIDE, rng, FREE)
         pitch, counts = boxes.sizes(view.box) * rng.uniform(0.96, 1.06), rng.integers((3, 1), 6)
         places = rng.permutation(np.indices(counts.tolist()).reshape(2, -1).T) - (counts - 1) / 2
         shifts = (places + rng.normal(0, 0.015, places.shape)) * pitch
@@ -224,7 +234,7 @@ class Composer:
     def _paste_decoy(self, plan: _Plan, *, colour: bool) -> None:
         """An object's outline with other content; or if ``colour`` shows, its print in others."""
         rng, (view, box) = plan.rng, self._view(plan.rng)
-        (matrix, scale, _), light = plan.place(box, plan.size()), random_light(rng)
+        (matrix, scale, _), light = plan.place(box, plan.size(), FREE), random_light(rng)
         order, filling = pick(OTHER_ORDERS, rng), self._any_ground(rng)
         if colour and rng.random() < 0.6 and view.chroma[(0, 1, 2), order].max() > _OTHER_COLOURS:
             light, filling = light._replace(mix=light.mix[:, [*order, 3]]), -1

@@ -3,7 +3,7 @@
 import cmath
 import math
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import cv2
 import numpy as np
@@ -20,6 +20,20 @@ _DOWN, _ACROSS = np.indices((4, 4), np.float32) / 4 - np.float32(0.375)
 _NOISES = np.random.default_rng(0).standard_normal((4096, 4, 4), np.float32)
 OTHER_ORDERS = (1, 2, 0), (2, 0, 1), (2, 1, 0), (1, 0, 2), (0, 2, 1)
 """Of the three channels."""
+
+
+class Freedom(NamedTuple):
+    """How poses vary: the shares that are ``turned`` any way and ``mirrored``, the deviation of the
+    others' ``angle``, and that of the log of the stretch that a ``tilt`` gives."""
+
+    turned: float
+    mirrored: float
+    angle: float
+    tilt: float
+
+
+FREE, GENTLE = Freedom(0.5, 0.25, 0.25, 0.2), Freedom(0.5, 0, 0.25, 0.1)
+AS_TAUGHT = Freedom(0, 0, 0.09, 0.07)
 
 
 def pick(items: Sequence[T], rng: np.random.Generator) -> T:
@@ -40,12 +54,13 @@ def random_pose(
     scale: float,
     depth: float,
     rng: np.random.Generator,
-    gentle: bool,
+    freedom: Freedom,
 ) -> np.ndarray:
     """A random turn, tilt and perspective that takes ``centre`` to ``target``."""
-    angle = rng.normal(0, 0.25) if rng.random() < 0.5 else rng.uniform(-np.pi, np.pi)
-    axis, stretch = rng.uniform(0, 2 * np.pi), rng.normal(0, 0.1 if gentle else 0.2)
-    mirror = -1 if not gentle and rng.random() < 0.25 else 1
+    turned = rng.random() < freedom.turned
+    angle = rng.uniform(-np.pi, np.pi) if turned else rng.normal(0, freedom.angle)
+    axis, stretch = rng.uniform(0, 2 * np.pi), rng.normal(0, freedom.tilt)
+    mirror = -1 if rng.random() < freedom.mirrored else 1
     # As complex numbers, a point z goes to similar * z + tilt * conj(z).
     similar, tilt = (
         cmath.rect(scale * size, turn)
