@@ -9,7 +9,7 @@ import numpy as np
 from sightword import boxes, sheets
 from sightword.detections import Detections
 from sightword.drawing import colour_of, draw_detections
-from sightword.hypotheses import Ballots, Hypotheses
+from sightword.hypotheses import SUREST, Ballots, Hypotheses
 from sightword.model import Model
 from sightword.pipeline import Job
 from sightword.refine import refined
@@ -81,7 +81,8 @@ def voters_of(ballots: Ballots, objects: np.ndarray, xyxy: np.ndarray) -> np.nda
 def contributions(model: Model, found: Hypotheses) -> dict[str, np.ndarray]:
     """What each column of evidence, and the competition after scoring, adds to the log-odds."""
     scorer = SCORERS[model.preset.scorer]
-    competition = found.log_odds - found.column("context") - scorer.log_odds(found)
+    before, after = scorer.log_odds(found), found.log_odds - found.column("context")
+    competition = np.minimum(after, SUREST) - np.minimum(before, SUREST)
     return scorer.contributions(found) | {"competition": competition}
 
 

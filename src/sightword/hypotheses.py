@@ -13,6 +13,9 @@ from sightword.compute.table import Table
 THRESHOLD = 0.5
 """Scores are scaled so that every object's learned threshold lies here."""
 
+SUREST = 15
+"""The log-odds past which a score is too near one to tell."""
+
 BLOCKS = 5
 """A view is compared with the image in this many blocks each way."""
 
@@ -97,7 +100,7 @@ class Hypotheses(Table):
 
     @property
     def scores(self) -> np.ndarray:
-        return 1 / (1 + np.exp(-self.log_odds.clip(-30, 15)))
+        return 1 / (1 + np.exp(-self.log_odds.clip(-30, SUREST)))
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from sightword.teaching.details import HARMONICS, RINGS
 from sightword.teaching.exemplars import N_HULL, SIDE, Exemplars, face_and_detail, template_of
 from sightword.teaching.lessons import Lessons
 from sightword.teaching.views import View
-from sightword.training.registration import registered
+from sightword.training.registration import registered, with_look_alikes
 
 _THUMBNAIL = 96
 _ANY_SIDE = 1e5  # the largest side of an object that was taught from a portrait
@@ -40,7 +40,7 @@ def opened(arrays: Arrays, preset: Preset, settings: Settings, names: tuple[str,
         arrays = arrays | _details(arrays, len(names))
     equal = {"region.priors": np.ones(len(names)) / max(len(names), 1)}
     model = Model.from_arrays(equal | arrays, preset, settings, names)
-    return registered(model, range(len(names))) if unregistered else model
+    return with_look_alikes(registered(model, range(len(names)))) if unregistered else model
 
 
 def _details(arrays: Arrays, n_objects: int) -> Arrays:

@@ -5,6 +5,7 @@ from planting import bracket, model_of, planted, plate, pose_at, posed, search_o
 
 from sightword.hypotheses import Hypotheses
 from sightword.measure import MEASURES
+from sightword.score.inputs import INPUTS
 
 
 def compared(parts, shown, poses):
@@ -34,11 +35,7 @@ def test_a_short_bar_is_outfitted_by_the_long_one_that_it_lies_on():
 
 def test_a_larger_thing_whose_print_does_not_match_holds_no_part():
     def part_of(match):
-        evidence = dict.fromkeys(["region_votes", "agreeing", "residual", "worst_block"], [1, 1])
-        evidence |= dict.fromkeys(
-            ["proportion", "size_surprise", "pose_votes", "seen_once", "inside", "worst_outline"],
-            [1, 1],
-        )
+        evidence = {name: [1, 1] for name in (*INPUTS, "seen_once")}
         xyxy = np.array([[2, 2, 26, 26], [0, 0, 28, 28]])
         found = Hypotheses.of(np.arange(2), xyxy, match=[0.99, match], **evidence)
         return MEASURES["rivals"](found, None).column("part_of")[0]

@@ -9,7 +9,7 @@ from staging import assert_finds, ball, paste, strewn, table
 
 from sightword import Dataset, Detector, Sample, SightwordError, read_image
 from sightword.demo.objects import generated_object
-from sightword.training.registration import registered
+from sightword.training.registration import with_look_alikes
 
 
 def test_a_forgotten_rejection_leaves_the_model_as_it_was(one_shot, one_shot_path, objects, run):
@@ -48,7 +48,7 @@ def test_no_object_keeps_a_look_alike_from_an_earlier_state(one_shot):
     model, alike = one_shot.model, one_shot.model.calibration.look_alikes
     stale = replace(model.calibration, look_alikes=np.zeros_like(alike))
     assert (
-        registered(replace(model, calibration=stale), []).calibration.look_alikes == alike
+        with_look_alikes(replace(model, calibration=stale)).calibration.look_alikes == alike
     ).all()
 
 

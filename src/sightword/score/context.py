@@ -16,7 +16,7 @@ _FULL = 10  # objects; fewer have fewer chances of a false alarm, and a lower ba
 _PORTRAIT = 0.4  # of the bar, since the network already doubts what only portraits have shown
 _STEEPNESS = 3  # how fast the bars fall once one is cleared; a step would make video flicker
 _BEND = 4  # the most that log-odds are stretched or squeezed around the threshold
-_MANY = 30  # objects; no fitting job has more
+_MANY = 30  # objects; the fitting jobs end about there
 _CLEAREST = 8  # log-odds; past that, a picture gets no easier
 
 

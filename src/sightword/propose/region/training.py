@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sightword.compute.parallel import side_by_side, stream
-from sightword.features.maps import Maps, box_scales, cell_scales
+from sightword.features.maps import Maps, Scales, box_scales, cell_scales
 from sightword.features.pyramid import Pyramid
 from sightword.progress import Progress, silent, tracked
 from sightword.propose.region.network import Network, Reader
@@ -68,8 +68,9 @@ def _train_round(
 ) -> RegionVoter:
     seed, split = int(rng.integers(1 << 32)), max(_SAMPLE, round(_FIRST_SHARE * n_scenes))
 
-    def begin(network: Network, sample: list[Targets], power: float, pace: float) -> Trainer:
-        scales = (cell_scales if network is known.cells else box_scales)(known.types)
+    def begin(
+        network: Network, scales: Scales, sample: list[Targets], power: float, pace: float
+    ) -> Trainer:
         whitening = Whitening(Targets.joined(sample).descriptors, scales, power)
         steps = round(pace * max(n_scenes, _FEWEST_PACED))
         return Trainer(network, new_units, taught, n_objects, whitening, steps, rng.spawn(1)[0])
@@ -79,7 +80,7 @@ def _train_round(
         return cell_targets(scene, Maps(Pyramid(scene.rgb), known.types, 1), None, draws)
 
     sample = list(stream(plain, range(_SAMPLE)))
-    cells = begin(known.cells, sample, 0.4, _CELL_STEPS)
+    cells = begin(known.cells, cell_scales(known.types), sample, 0.4, _CELL_STEPS)
     more = stream(lambda index: cells.whitened(plain(index)), range(_SAMPLE, split))
     first = [
         *map(cells.whitened, sample),
@@ -102,7 +103,7 @@ def _train_round(
         return of_cells, boxes.whitened(of_boxes)
 
     pairs = list(stream(mined, range(split, split + _SAMPLE)))
-    boxes = begin(known.boxes, [b for _, b in pairs], 0.2, _BOX_STEPS)
+    boxes = begin(known.boxes, box_scales(known.types), [b for _, b in pairs], 0.2, _BOX_STEPS)
     pairs = [(of_cells, boxes.whitened(of_boxes)) for of_cells, of_boxes in pairs]
     rest = range(split + _SAMPLE, n_scenes)
     pairs += tracked(stream(mined_and_whitened, rest), "Finding mistakes", len(rest), progress)
