@@ -16,7 +16,7 @@ from sightword.propose.region.training import train_regions
 from sightword.settings import FewShotSettings
 from sightword.teaching.photos import Photo
 from sightword.teaching.scenes import Composer
-from sightword.teaching.views import View
+from sightword.teaching.views import PRINTED, View
 from sightword.training.registration import registered, with_look_alikes
 
 _SCENES_PER_REPLAYED = 4  # views of other objects are shown as negatives
@@ -68,7 +68,8 @@ def practice_for(
     own = np.isin(lessons.objects[rows], focus)
     fresh = rows[np.isin(lessons.ids[rows], list(material.views))]
     effort = share * model.settings.effort
-    count = _scene_count(len(focus), len(fresh) or own.sum(), effort, first=first)
+    plain = np.mean(model.traits.printed[focus] < PRINTED)
+    count = _scene_count(len(focus), len(fresh) or own.sum(), plain, effort, first=first)
     others, most = rows[~own], count // _SCENES_PER_REPLAYED
     each_object = max(1, most // max(1, len(model.names) - len(focus)))
     others = rng.permutation(others[spread_rows(lessons.objects[others], each_object)])[:most]
@@ -94,9 +95,10 @@ def with_checkpoints(model: Model, rows: np.ndarray) -> Model:
     return replace(model, checkpoints=model.checkpoints.followed_by(later))
 
 
-def _scene_count(n_objects: int, n_views: int, effort: float, *, first: bool) -> int:
-    """More objects and more views each repay more practice; a first model builds the units."""
+def _scene_count(n_objects: int, n_views: int, plain: float, effort: float, *, first: bool) -> int:
+    """More objects and more views each repay more practice, and so does the share that are
+    ``plain``, which have only region votes. A first model builds the units."""
     base = _SCENES * min(1, 0.3 + 0.15 * n_objects if first else 0.25 * n_objects - 0.14)
     variety = np.clip(np.sqrt(n_views / n_objects / 8), 1, 2.5)
-    variety *= np.clip((n_objects / 20) ** 0.7, 1, 1.9)
+    variety *= np.clip((n_objects / 20) ** 0.7, 1 + 0.5 * plain, 1.9)
     return max(_FEWEST_SCENES, round(effort * max(base * variety, 15 * n_objects)))
