@@ -11,7 +11,7 @@ from sightword.hypotheses import Hypotheses
 from sightword.plan.windows import VGA, Tile
 from sightword.teaching.views import PRINTED
 
-_DOUBTFUL = 0.03, 0.8  # scores
+_DOUBTFUL = 0.1, 0.8  # scores
 _VOTED = 1.0  # the least pose votes
 _LARGEST = 150  # working pixels; no view's patches are kept at a larger size
 _CLOSER, _MARGIN = 2, 0.3  # times the zoom, and box sides
