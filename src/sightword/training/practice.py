@@ -98,7 +98,7 @@ def with_checkpoints(model: Model, rows: np.ndarray) -> Model:
 def _scene_count(n_objects: int, n_views: int, plain: float, effort: float, *, first: bool) -> int:
     """More objects and more views each repay more practice, and so does the share that are
     ``plain``, which have only region votes. A first model builds the units."""
-    base = _SCENES * min(1, 0.3 + 0.15 * n_objects if first else 0.25 * n_objects - 0.14)
+    base = _SCENES * min(1, 0.3 + 0.15 * n_objects if first else 0.25 * n_objects - 0.09)
     variety = np.clip(np.sqrt(n_views / n_objects / 8), 1, 2.5)
     variety *= np.clip((n_objects / 20) ** 0.7, 1 + 0.5 * plain, 1.9)
     return max(_FEWEST_SCENES, round(effort * max(base * variety, 15 * n_objects)))
