@@ -23,6 +23,7 @@ from sightword.teaching.edges import BLUE, ON_OUTLINE, RED
 from sightword.teaching.views import View
 
 _SAME_SIDE = 0.55  # the agreement of edges from which two views show one side
+_EXACTLY = 0.85
 _ALIKE = 0.45  # the same, less the gap in hue, from which two objects can be mistaken
 _MOST_COMPARED = 16
 _MOST_LOST = 0.08  # of its edges' contrast, at a turn that still looks the same
@@ -69,10 +70,26 @@ def _register(model: Model, number: int, out: Registration) -> float:
                 out.transforms[row] = np.linalg.inv(to_view) @ pose @ out.transforms[found.views[0]]
                 break
         else:
-            out.symmetries[row], out.pivots[row] = _symmetry(model, row, view, image)
+            if reverse := _laid_on(model, row, earlier[out.references[earlier] == earlier]):
+                out.references[row], out.transforms[row] = reverse
+            else:
+                out.symmetries[row], out.pivots[row] = _symmetry(model, row, view, image)
         if row in few and len(rows) > 1:
             fits.append(_best_of(model, view, image, few[few != row]).evidence["edges"][0])
     return float(np.clip(np.quantile(fits, 0.3), 0, 1)) if fits else UNKNOWN
+
+
+def _laid_on(model: Model, row: int, references: np.ndarray) -> tuple[int, np.ndarray] | None:
+    """The first reference, if a view fits exactly on it, and the transform from that one's units.
+    The search for a turn can miss one way round and not the other."""
+    for reference in references[:1]:
+        view = model.lessons.view(reference)
+        image = Packed.of(view.rgb)
+        found = _best_of(model, view, image, np.array([row]))
+        if found.evidence["edges"][0] > _EXACTLY:
+            pose = exact_poses(model, image, found.views, found.poses)[0][0]
+            return reference, np.linalg.inv(pose) @ view.from_units
+    return None
 
 
 def _similarly_voted(model: Model) -> np.ndarray:
