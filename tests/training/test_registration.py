@@ -32,7 +32,7 @@ def test_a_turned_view_shares_the_first_ones_reference_and_another_side_does_not
 
 def test_a_view_that_the_search_misses_is_registered_the_other_way_round(monkeypatch):
     turned = np.ascontiguousarray(np.rot90(bracket()))
-    expected = registration_of(bracket(), turned).transforms[1].copy()
+    expected = registration_of(bracket(), turned)[0].transforms[1]
     best_of = registering._best_of
 
     def missing_the_first(model, view, image, rows):
@@ -40,7 +40,7 @@ def test_a_view_that_the_search_misses_is_registered_the_other_way_round(monkeyp
         return found.with_evidence(edges=[0]) if 0 in rows else found
 
     monkeypatch.setattr(registering, "_best_of", missing_the_first)
-    registration = registration_of(bracket(), turned)
+    registration = registration_of(bracket(), turned)[0]
     assert registration.references.tolist() == [0, 0]
     transform = registration.transforms[1]
     assert transform / transform[2, 2] == pytest.approx(expected / expected[2, 2], abs=0.01)
