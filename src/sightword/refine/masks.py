@@ -80,6 +80,7 @@ class _Claims:
         self._found, self._model, self._rgb = found, model, rgb
         self._lessons = {model.lessons.id_of(row): row for row in range(len(model.lessons))}
         self._view, self._holes = cache(model.lessons.view), cache(self._holes_of)
+        self._layers = cache(lambda lesson: self._view(lesson).layers)
         self._looks = cache(self._looks_of)
 
     def __call__(self, row: int) -> _Claim:
@@ -124,7 +125,7 @@ class _Claims:
         view = self._view(lesson)
         matrix = cv2.getPerspectiveTransform(boxes.corners(view.box), outline)
         scale = float(np.sqrt(cv2.contourArea(outline) + 1) / boxes.sides(view.box))
-        laid = warped(view.layers, matrix, scale, window)
+        laid = warped(self._layers(lesson), matrix, scale, window)
         pixels = laid[..., 3] > 127
         if taught := self._holes(lesson):
             gaps = warped(taught, matrix, scale, window) > 127

@@ -70,8 +70,8 @@ def _register(model: Model, number: int, out: Registration) -> float:
                 out.transforms[row] = np.linalg.inv(to_view) @ pose @ out.transforms[found.views[0]]
                 break
         else:
-            if reverse := _laid_on(model, row, earlier[out.references[earlier] == earlier]):
-                out.references[row], out.transforms[row] = reverse
+            if count and (transform := _laid_on(model, row, rows[0])) is not None:
+                out.references[row], out.transforms[row] = rows[0], transform
             else:
                 out.symmetries[row], out.pivots[row] = _symmetry(model, row, view, image)
         if row in few and len(rows) > 1:
@@ -79,16 +79,15 @@ def _register(model: Model, number: int, out: Registration) -> float:
     return float(np.clip(np.quantile(fits, 0.3), 0, 1)) if fits else UNKNOWN
 
 
-def _laid_on(model: Model, row: int, references: np.ndarray) -> tuple[int, np.ndarray] | None:
-    """The first reference, if a view fits exactly on it, and the transform from that one's units.
-    The search for a turn can miss one way round and not the other."""
-    for reference in references[:1]:
-        view = model.lessons.view(reference)
-        image = Packed.of(view.rgb)
-        found = _best_of(model, view, image, np.array([row]))
-        if found.evidence["edges"][0] > _EXACTLY:
-            pose = exact_poses(model, image, found.views, found.poses)[0][0]
-            return reference, np.linalg.inv(pose) @ view.from_units
+def _laid_on(model: Model, row: int, reference: int) -> np.ndarray | None:
+    """The transform from a reference's units, if a view fits exactly on it. The search for a turn
+    can miss one way round and not the other."""
+    view = model.lessons.view(reference)
+    image = Packed.of(view.rgb)
+    found = _best_of(model, view, image, np.array([row]))
+    if found.evidence["edges"][0] > _EXACTLY:
+        pose = exact_poses(model, image, found.views, found.poses)[0][0]
+        return np.linalg.inv(pose) @ view.from_units
     return None
 
 
