@@ -22,8 +22,8 @@ def test_a_released_model_keeps_its_accuracy():
     assert evaluate(detector, load_dataset(DATA / "scenes/boards/test.json")).ap50 >= 0.89
 
 
-@pytest.mark.parametrize("case", ["clips", "phone"])
-def test_one_picture_each_gives_every_copy_its_place_and_angle(case):
+@pytest.mark.parametrize(("case", "period"), [("clips", 360), ("phone", 360), ("leds", 180)])
+def test_one_picture_each_gives_every_copy_its_place_and_angle(case, period):
     folder = DATA / "cases" / case
     detector = Detector().fit(load_dataset(folder / "teach"))
     for scene, expected in json.loads((folder / "expected.json").read_text()).items():
@@ -35,4 +35,5 @@ def test_one_picture_each_gives_every_copy_its_place_and_angle(case):
             assert len(there), (scene, copy)
             angle = there.angles[np.linalg.norm(there.centres - centre, axis=1).argmin()]
             # The labels are good to about a degree.
-            assert abs((angle - copy["angle"] + 180) % 360 - 180) < 2, (scene, copy)
+            turn = (angle - copy["angle"] + period / 2) % period - period / 2
+            assert abs(turn) < 2, (scene, copy)

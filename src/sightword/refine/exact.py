@@ -17,6 +17,7 @@ _SOLID = 0.6  # the rigidity below which an object's views are plainly of differ
 _NEARLY_AS_TAUGHT = 0.12
 _NUDGES = np.array([1, -1])  # a sheared pose is off by its stretch, in radians, either way
 _LEAST_NUDGE = 0.05
+_REACHES = np.array([3, 3, 2, 1])  # a new start lies further off, and takes one more step
 _BETTER = 0.2  # the share of what a rigid fit leaves, which perspective must gain to be real
 
 
@@ -76,7 +77,7 @@ def _exact_pose(
     fine_pitch: float,
     side: float,
 ) -> tuple[np.ndarray, float]:
-    rigid, rigid_fit = tilted.copy(), -1.0
+    rigid, rigid_fit, best = tilted.copy(), -1.0, -1.0
     cos, sin = (tilted[0, 0] + tilted[1, 1]) / 2, (tilted[1, 0] - tilted[0, 1]) / 2
     size, angle = np.hypot(cos, sin), np.arctan2(sin, cos)
     stretch = np.hypot(tilted[0, 0] - cos, tilted[1, 0] - sin) / size
@@ -90,14 +91,17 @@ def _exact_pose(
         turn = angle + (_NUDGES[attempt - 1] * max(stretch, _LEAST_NUDGE) if attempt else 0.0)
         trial[0, 0] = trial[1, 1] = zoom * np.cos(turn)
         trial[0, 1], trial[1, 0] = -zoom * np.sin(turn), zoom * np.sin(turn)
-        for reach in (3, 1):
-            fit_once(image, coarse, trial, step_of(trial, pitch), reach, RIGID)
+        for reach in _REACHES[int(attempt == 0) :]:
+            fit = fit_once(image, coarse, trial, step_of(trial, pitch), reach, RIGID)
+        if fit > best:  # by the coarse edges, since in a blurred image the fine ones are noise
+            rigid, best = trial, fit
+        if best > _GOOD_ENOUGH:
+            break
+    if best >= 0:
         for reach in (3, 2, 1):
-            fit = fit_once(image, fine, trial, step_of(trial, fine_pitch), reach, RIGID)
-        if fit > rigid_fit:
-            rigid, rigid_fit = trial, fit
-        if rigid_fit > _GOOD_ENOUGH:
-            return rigid, rigid_fit
+            rigid_fit = fit_once(image, fine, rigid, step_of(rigid, fine_pitch), reach, RIGID)
+    if rigid_fit > _GOOD_ENOUGH:
+        return rigid, rigid_fit
     for reach in (3, 2):
         fit_once(image, coarse, tilted, step_of(tilted, pitch), reach, free)
     fit, step = 0.0, step_of(tilted, fine_pitch)
