@@ -87,3 +87,23 @@ def test_a_long_thing_keeps_its_thin_handle(rng):
     rgb[scoop > 0] = np.uint8(rng.normal((170, 150, 110), 8, (scoop.sum(), 3)))
     mask = estimate_mask(rgb, np.float32([25, 25, 275, 65]), np.zeros((0, 4))) > 0
     assert (mask & scoop).sum() / (mask | scoop).sum() > 0.85
+
+
+@pytest.mark.parametrize("margin", [4, 8, 14])
+def test_a_neighbour_in_the_corner_of_a_crop_is_neither_backdrop_nor_object(margin):
+    side = 100 + 2 * margin
+    own, other = (
+        cv2.circle(np.zeros((side, side), np.uint8), (side // 2 + away,) * 2, 50, 1, -1) > 0
+        for away in (0, 70)
+    )
+    crop = np.where((own | other)[..., None], (120, 90, 50), 235).astype(np.uint8)
+    box = np.float32([0, 0, side, side])
+    mask = View.cut(0, crop, None, box, (), box[None]).mask > 127
+    assert (mask & own).sum() / (mask | own).sum() > 0.92
+
+
+def test_a_glass_keeps_its_foot():
+    glass = cv2.circle(np.zeros((150, 100), np.uint8), (50, 50), 49, 1, -1)
+    glass[90:, 46:54] = glass[140:, 15:85] = 1
+    crop, box = np.where(glass[..., None], 60, 235).repeat(3, 2), np.float32([0, 0, 100, 150])
+    assert View.cut(0, np.uint8(crop), None, box, (), box[None]).mask[145, 25] > 127

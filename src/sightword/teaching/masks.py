@@ -15,6 +15,8 @@ _ROUNDS, _SETTLED = 3, 0.02  # at most, until a smaller share of the pixels chan
 _SAME_COLOUR = 16  # in any channel
 _TOUCHING = 0.88  # the share of a side that an object spans if its crop is tight
 _CAP = 0.08  # of a crop; so little of a colour at one end is likely the object's own
+_NECK = 0.6  # of the width of what it leads to
+_CENTRED = 0.08  # of a crop's side
 _ICON = 64  # pixels; a smaller crop has no room for a margin, so its plain rim is its own
 _ALL_THE_WAY, _THIN = 0.9, 0.03  # shares of a box's sides, and of its area
 
@@ -85,6 +87,8 @@ def _without_backdrop(rgb: np.ndarray, inside: np.ndarray, loose: bool) -> np.nd
         alike = (gaps <= min(3 + 3 * grain, _SAME_COLOUR)) | ~inside
         pieces = cv2.connectedComponents(np.pad(alike, 1, constant_values=True).view(np.uint8))[1]
         rest = pieces[1:-1, 1:-1] != pieces[0, 0]
+        others = _neighbours(rest)
+        alike, rest = alike | others, rest & ~others
         piece = _largest_piece(rest)
         reach = piece.any(0).sum() / width, piece.any(1).sum() / height
         if not max(0.92 * rest.sum(), 0.08 * inside.sum()) < piece.sum() < best.sum():
@@ -95,12 +99,39 @@ def _without_backdrop(rgb: np.ndarray, inside: np.ndarray, loose: bool) -> np.nd
         framed = alike[corners].all() and (alone or max(reach) > _TOUCHING)
         touching = min(reach) > _TOUCHING and (plain or alike[corners].sum() > 1)
         capped = alike[corners].sum() <= 2 and piece.sum() > (1 - _CAP) * inside.sum()
-        if framed or (touching and not capped):
+        if framed or (touching and not capped and _island(~piece & inside) is None):
             best = piece
     if best.sum() > WHOLE * inside.sum():
         return best
     refined = _cut(rgb, np.where(best, cv2.GC_PR_FGD, cv2.GC_BGD).astype(np.uint8))
     return refined if refined.sum() > 0.8 * best.sum() else best
+
+
+def _island(solid: np.ndarray) -> np.ndarray | None:
+    """The blob in the crop's middle, without its thin parts, if only those reach the rim."""
+    depth = cv2.distanceTransform(solid.view(np.uint8), cv2.DIST_L2, 3)
+    middle = len(depth) // 2, depth.shape[1] // 2
+    cores = cv2.connectedComponents((depth > _NECK * depth[middle]).view(np.uint8))[1]
+    core = cores == cores[middle]
+    if not solid[middle] or core.sum() > core[1:-1, 1:-1].sum():
+        return None
+    away = cv2.distanceTransform((~core).view(np.uint8), cv2.DIST_L2, 3)
+    return solid & (away < _NECK * depth[middle] + 2)
+
+
+def _neighbours(solid: np.ndarray) -> np.ndarray:
+    """Parts that are wider at the crop's rim than where they touch the blob in its middle. They
+    are its own if it would lie off centre without them, as a glass does without its foot."""
+    if (island := _island(solid)) is None:
+        return np.zeros_like(solid)
+    count, parts = cv2.connectedComponents((solid & ~island).view(np.uint8))
+    beside = cv2.dilate(island.view(np.uint8), np.ones((3, 3))) > 0
+    rim = np.concatenate([parts[0], parts[-1], parts[:, 0], parts[:, -1]])
+    wider = np.bincount(rim, minlength=count) > np.bincount(parts[beside], minlength=count)
+    others = wider[parts] & (parts > 0)
+    x, y, width, height = cv2.boundingRect((solid & ~others).view(np.uint8))
+    centre = np.array([y + height / 2, x + width / 2]) / solid.shape
+    return others & (np.abs(centre - 0.5).max() < _CENTRED)
 
 
 def _cut(rgb: np.ndarray, labels: np.ndarray) -> np.ndarray:
