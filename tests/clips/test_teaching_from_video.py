@@ -135,6 +135,8 @@ def test_odd_input(frames, first):
         ("clip.mp4 --box a=1,2,30", 2, "NAME=X0"),
         ("clip.mp4 --box a=50,50,20,90", 2, "top left"),
         ("clip.mp4 other.mp4 --box a=1,2,30,40", 2, "one video"),
+        ("a.jpg b.jpg --box a=1,2,30,40", 2, "one photo"),
+        ("a.jpg --box a=1,2,30,40", 1, "no such file"),
         ("labels.json --views v.png", 2, "needs --box"),
         ("other.mp4 --box a=1,2,30,40", 1, "no such video"),
         ("clip.mp4 --box a=900,2,990,40", 1, "480 x 360"),

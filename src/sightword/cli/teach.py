@@ -10,13 +10,12 @@ from typing import Annotated, Any
 import typer
 
 import sightword
-from sightword.cli import clip_options, options
+from sightword.cli import box_options, options
 from sightword.cli.console import print_table, progress_bars, say
 from sightword.errors import ModelError, SettingError
 from sightword.presets import PRESETS
 
 _PAPER = "For the paper preset"
-_SAME_CLIP = 'Frames of one clip are much alike, so "found" is optimistic.'
 
 
 def train(
@@ -54,8 +53,8 @@ def train(
             metavar="0.7,1,1.4", help="Show each image at these scales.", rich_help_panel=_PAPER
         ),
     ] = None,
-    box: clip_options.Box = None,
-    views: clip_options.Views = None,
+    box: box_options.Box = None,
+    views: box_options.Views = None,
     split: options.Split = None,
     skip_missing: options.SkipMissing = False,
     orientation: options.Orientation = None,
@@ -76,7 +75,7 @@ def train(
         settings["effort"] = effort
     detector = sightword.Detector(preset, seed, **settings)
     model = claim(output, DETECTOR, data)
-    labelled = clip_options.load_lessons(data, box, views, split, skip_missing, orientation, bbox)
+    labelled = box_options.load_lessons(data, box, views, split, skip_missing, orientation, bbox)
     words_from = (
         options.load_data([vocabulary], None, skip_missing, orientation, bbox)
         if vocabulary
@@ -88,15 +87,14 @@ def train(
             detector.fit(labelled, vocabulary=words_from, weights=weights, progress=progress)
         detector.save(model)
     _report(detector, labelled.names, len(labelled), started, output)
-    if box:
-        say(_SAME_CLIP)
+    box_options.qualify_rating(data)
 
 
 def add(
     model: options.Model,
     data: options.Data,
-    box: clip_options.Box = None,
-    views: clip_options.Views = None,
+    box: box_options.Box = None,
+    views: box_options.Views = None,
     split: options.Split = None,
     skip_missing: options.SkipMissing = False,
     orientation: options.Orientation = None,
@@ -104,13 +102,12 @@ def add(
     threads: options.Threads = None,
 ) -> None:
     """Teach a model more objects, or more views of known ones."""
-    labelled = clip_options.load_lessons(data, box, views, split, skip_missing, orientation, bbox)
+    labelled = box_options.load_lessons(data, box, views, split, skip_missing, orientation, bbox)
     started = time.perf_counter()
     with _editing(model) as detector, progress_bars() as progress:
         detector.add(labelled, progress=progress)
     _report(detector, labelled.names, len(labelled), started, model)
-    if box:
-        say(_SAME_CLIP)
+    box_options.qualify_rating(data)
 
 
 def remove(
@@ -186,4 +183,4 @@ def _report(
     cells = [[f"{v:4.0%}" if key == "found" else v for key, v in row.items()] for row in rows]
     print_table(list(rows[0]), cells, sys.stderr)
     if any(row.get("tried_on") == "its own views" for row in rows):
-        say('Tried on its own views, "found" is optimistic. With two photos, one is left out.')
+        say('Tried on its own views, "found" is a rough guide. With two photos, one is left out.')
