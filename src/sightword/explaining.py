@@ -14,7 +14,7 @@ from sightword.model import Model
 from sightword.pipeline import Job
 from sightword.refine import refined
 from sightword.score import SCORERS
-from sightword.score.inputs import INPUTS
+from sightword.score.topics import reasons
 
 _WIDTH, _TALLEST, _GAP = 960, 720, 12
 _USUAL_MAPS = 8  # more are drawn only for objects that were found or asked for
@@ -127,7 +127,7 @@ def _evidence_panel(image: np.ndarray, job: Job, every: Hypotheses, min_score: f
         0, min((every.scores >= min_score).sum() - _EXPLAINED * 2 // 3, len(every) - _EXPLAINED)
     )
     chosen = every[first : first + _EXPLAINED]
-    reasons = contributions(job.model, chosen)
+    shares = contributions(job.model, chosen)
     lines = [sheets.text("The closest calls: evidence for and against, in log-odds", 21)]
     for row, (number, score) in enumerate(zip(chosen.objects, chosen.scores, strict=True)):
         x0, y0, x1, y1 = chosen.boxes[row].astype(int)
@@ -135,18 +135,10 @@ def _evidence_panel(image: np.ndarray, job: Job, every: Hypotheses, min_score: f
         name, room = job.model.names[number], _WIDTH - 64 - _GAP
         texts = [sheets.text(f"{name} {score:.2f}", 15, colour_of(name), room)]
         for label, sign in (("For", 1), ("Against", -1)):
-            ranked = sorted(reasons, key=lambda reason: -sign * reasons[reason][row])[:5]
-            weights = {_phrase(r, sign): reasons[r][row] for r in ranked}
-            listed = ", ".join(f"{r} {w:+.1f}" for r, w in weights.items() if sign * w >= 0.1)
+            listed = "; ".join(f"{r} {w:+.1f}" for r, w in reasons(shares, row, sign).items())
             texts.append(sheets.text(f"{label}: {listed or 'nothing'}", 14, sheets.MUTED, room))
         lines.append(sheets.row([crop, sheets.column(texts)], _GAP))
     return sheets.column(lines, 6)
-
-
-def _phrase(column: str, sign: int) -> str:
-    """A column that counts against its own direction does so by being low."""
-    low = column in INPUTS and INPUTS[column].direction != sign
-    return "low " * low + column.replace("_", " ")
 
 
 def _mark(

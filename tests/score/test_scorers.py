@@ -10,6 +10,7 @@ from sightword.hypotheses import Hypotheses
 from sightword.pipeline import Job
 from sightword.score import SCORERS
 from sightword.score.inputs import INPUTS
+from sightword.score.topics import reasons
 
 
 @pytest.fixture(params=["fitted", "grey"])
@@ -73,3 +74,8 @@ def test_a_grey_image_of_coloured_objects_has_its_own_scorer(trained, unseen):
     model, rgb = sightword.Detector.load(trained("default")).model, unseen[0].read()
     jobs = [Job.planned(model, image)[0] for image in (rgb, greyed(rgb))]
     assert [job.model.preset.scorer for job in jobs] == ["fitted", "grey"]
+
+
+def test_every_column_but_an_objects_own_traits_can_be_given_as_a_reason():
+    unsaid = {name for name in INPUTS if not reasons({name: np.ones(1)}, 0, 1)}
+    assert unsaid == {"printed", "rigidity", "portrait"}
