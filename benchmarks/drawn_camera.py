@@ -12,7 +12,7 @@ from sightword.teaching.clutter import draw_clutter
 
 @dataclass
 class Camera:
-    """How a job's pictures are taken. A screen has no depth, noise or turns."""
+    """How a job's pictures are taken. A screen has no depth or noise."""
 
     screen: bool
     scale: float
@@ -22,6 +22,7 @@ class Camera:
     bends: bool = False
     relief: float = 0.5
     upright: bool = False
+    turns: bool = True
 
     def photo(
         self, things: list[tuple[str, np.ndarray]], layout: str, rng: Rng, *, new: bool
@@ -34,7 +35,7 @@ class Camera:
             busy = draw_clutter(size[0], np.array([ground]), rng)[: size[1]]
             rgb += rng.uniform(0.2, 1) * (busy - rgb)
         tilt = 1 - new * self.moves * rng.uniform(0, 0.5)
-        owners, turn, areas = np.full(size[::-1], -1), rng.uniform(0, 360) * (not self.screen), []
+        owners, turn, areas = np.full(size[::-1], -1), rng.uniform(0, 360) * self.turns, []
         for number, (_, sprite) in enumerate(things):
             if layout == "rows":
                 x, y, width, height = cv2.boundingRect(sprite[..., 3])
@@ -47,10 +48,10 @@ class Camera:
                 places = [
                     size / 2 + cv2.getRotationMatrix2D((0, 0), turn, 1)[:, :2] @ offset * (1, tilt)
                 ]
-                angle = turn + rng.normal(0, 0.7) * (not self.screen)
+                angle = turn + rng.normal(0, 0.7) * self.turns
             else:
                 places = rng.uniform(0.05, 0.95, (12, 2)) * size
-                angle = rng.uniform(0, 360) * (not self.screen and not self.upright)
+                angle = rng.uniform(0, 360) * (self.turns and not self.upright)
             areas.append(self._lay(rgb, owners, number, sprite, places, angle, scale, tilt, layout))
         if self.bends and new:
             rgb, owners = _bent(rgb, owners, scale * SIDE, rng)

@@ -18,6 +18,7 @@ from sprites import (
     bracket,
     cut_shape,
     difference,
+    glyph,
     icon,
     oval,
     packet,
@@ -33,7 +34,8 @@ import sightword
 
 FAMILIES: tuple[Callable[[Rng, Rng], np.ndarray], ...] = bracket, wheel, rod, icon, packet
 # Screens are full of things with one outline and colour, and so are boxes of screws.
-_ICONS, _SCREWS = range(50, 59), range(59, 65)
+_ICONS, _SCREWS, _GLYPHS = range(50, 59), range(59, 65), range(65, 81)
+_GAMES = range(81, 91)  # screens whose things turn and overlap
 RELATIONS = "apart", "size", "mark", "mirror", "length", "colour", "alone"
 
 
@@ -50,6 +52,11 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
         family, relation = screw, "part"
     if number in _ICONS:
         family, relation = icon, ("alone", "apart", "colour")[number % 3]
+    if number in _GLYPHS:
+        family, relation = glyph, ("alone", "apart")[number % 2]
+    if number in _GAMES:
+        family, relation = FAMILIES[number % len(FAMILIES)], "apart"
+    toolbar = family in (icon, glyph) and number not in _GAMES
     if relation == "mirror" and family in (wheel, rod):  # their mirror images are themselves
         relation = "size"
     sprites = [family(np.random.default_rng([8, number]), rng) for _ in range(12)]
@@ -58,26 +65,32 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
         taught += [twin_of(taught[0], relation, step, rng) for step in (1, 2)][
             : 1 + (relation != "mirror")
         ]
-    unlike = 0.1 if family is icon else 0.3  # a glyph is small, and all that tells icons apart
+    unlike = 0.1 if toolbar else 0.3  # a sign is small, and all that tells icons apart
     others = [s for s in sprites[3:] if min(difference(s, own) for own in sprites[:3]) > unlike]
     others += [] if relation == "colour" else recoloured(taught[0])
+    if toolbar and family is icon and relation != "mark":
+        others.append(twin_of(taught[0], "mark", 1, rng))
     named = [(f"thing {i}", sprite) for i, sprite in enumerate(taught)]
 
     smallest = {rod: 100, screw: 70, packet: 60, bracket: 50}.get(family, 20)
-    side = np.exp(rng.uniform(np.log(smallest), np.log(1.4 * smallest + 80)))
+    side = np.exp(
+        rng.uniform(np.log(smallest), np.log(1.4 * smallest + (25 if family is glyph else 80)))
+    )
     ground = (taught[0][0, 0, :3].mean() + rng.uniform(70, 186) + rng.normal(0, 12, 3)) % 256
     moves = 0.0 if relation in ("size", "length", "part") or rng.random() < 0.4 else 0.4
+    if family is glyph:
+        ground, moves = np.full(3, rng.uniform(200, 255)), moves * (rng.random() < 0.3)
     camera = Camera(
-        family is icon,
+        toolbar or number in _GAMES,
         side / SIDE,
         moves,
         ground,
         rng.random() < 0.3,
         family is packet and moves > 0,
     )
-    camera.relief = rng.uniform(0, 1.3)
+    camera.relief, camera.turns = rng.uniform(0, 1.3), not toolbar
     lessons = [camera.photo(named * 2, "apart", rng, new=False) for _ in range(rng.integers(1, 3))]
-    if (rng.random() < 0.5 or number in _ICONS) and number not in _SCREWS:
+    if (rng.random() < 0.5 or number in (*_ICONS, *_GLYPHS)) and number not in _SCREWS:
         scale = camera.scale * (1.6 if moves and side > 35 else 1)
         upright = replace(camera, scale=scale, cluttered=False, upright=True)
         lessons = [crop(upright.photo([thing], "apart", rng, new=False), 0) for thing in named]
@@ -85,6 +98,7 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
     shown = []
     for _ in range(scenes):
         layout = rng.choice(["apart", "heap", "rows"], p=[0.4, 0.35, 0.25])
+        layout = "apart" if toolbar and layout == "heap" else layout
         count = int(np.clip(900 / side, 4, 16))
         pool = named * 2 + [("", others[i]) for i in rng.permutation(len(others))[: 2 * len(named)]]
         if rng.random() < 0.2 and others:
@@ -149,7 +163,7 @@ def coil_job(
         return cv2.resize(np.dstack([rgb, alpha]), (SIDE, SIDE))
 
     taught, ground = chosen[: 1 + number % 4], rng.uniform(60, 240) + rng.normal(0, 10, 3)
-    studio, turns = Camera(True, 0.5, 0, ground, False), (0, 30)[: 1 + number % 2]
+    studio, turns = Camera(True, 0.5, 0, ground, False, turns=False), (0, 30)[: 1 + number % 2]
     things = [(f"thing {which}", sprite(which, turn)) for which in taught for turn in turns]
     lessons = [crop(studio.photo([thing], "apart", rng, new=False), 0) for thing in things]
     camera, shown = Camera(False, rng.uniform(0.3, 0.55), 0.35, ground, True, True), []

@@ -125,6 +125,32 @@ def icon(style: Rng, rng: Rng) -> np.ndarray:
     return rgba
 
 
+def glyph(style: Rng, rng: Rng) -> np.ndarray:
+    """Line art, as in a toolbar: a theme has one ink and pen, and may put it all on pale sheets."""
+    ink, pen, sheets = style.integers(0, 110) + style.integers(0, 30, 3), style.integers(10, 34), []
+    lines = np.zeros((SIDE, SIDE), np.uint8)
+    if rng.random() < 0.6:
+        sheets.append(oval(0, 0, 105) if rng.random() < 0.4 else _bar(0, 0, 180, 215))
+        cv2.polylines(lines, [np.int32(sheets[0] + _MIDDLE)], True, 255, int(pen))
+    reach = 55 if sheets else 100
+    for kind in rng.integers(3, size=rng.integers(1, 4)):
+        points = np.int32(_MIDDLE + reach * rng.integers(-2, 3, (rng.integers(2, 5), 2)) / 2)
+        if kind == 0:
+            corner = _MIDDLE - reach, _MIDDLE + reach
+            cv2.putText(lines, rng.choice(_LETTERS), corner, 0, reach / 12, 255, int(pen))
+        for y in range(-reach, reach + 1, 2 * pen + 14) if kind == 1 else ():
+            ends = (_MIDDLE - reach, _MIDDLE + y), (int(rng.choice(points[:, 0])), _MIDDLE + y)
+            cv2.line(lines, *ends, 255, int(pen))
+        if kind == 2:
+            cv2.polylines(lines, [points], False, 255, int(pen))
+    rgba = blank(ink)
+    rgba[..., 3] = lines
+    for sheet in sheets if style.random() < 0.5 else ():
+        cut_shape(rgba, sheet)
+        rgba[(lines == 0) & (rgba[..., 3] > 0), :3] = style.integers(200, 256, 3)
+    return rgba
+
+
 def packet(style: Rng, rng: Rng) -> np.ndarray:
     """One brand's packets share their colour and a logo."""
     rgba, width = blank(style.integers(40, 250, 3)), style.uniform(120, 240)

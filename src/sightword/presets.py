@@ -32,8 +32,8 @@ _FEW_SHOT = Preset(
         *("votes", "box head", "edges"),
         *("copies", "look-alikes", "names"),
         # Those add rows, and edges move boxes, so the first two are asked again.
-        *("votes", "box head", "inheritance", "verification", "palette", "closure"),
-        *("size", "rivals", "rejections"),
+        *("votes", "box head", "inheritance", "verification", "rendering", "palette"),
+        *("closure", "size", "rivals", "rejections"),
     ),
     scorer="fitted",
     rivalry=True,

@@ -15,7 +15,8 @@ def model():
 def measured(model, views, poses, match, **votes):
     ones = np.ones(len(views))
     matches = dict.fromkeys(("edges", "edge_colours", "likeness"), match)
-    votes = dict.fromkeys(("box_head", "region_votes", "pose_votes", "palette"), ones) | votes
+    usual = "box_head", "region_votes", "pose_votes", "palette", "residual", "inked"
+    votes = dict.fromkeys(usual, ones) | votes
     found = posed(model, views, poses, patches=10 * ones, **matches, **votes)
     return measure_peers(found).evidence
 
@@ -50,3 +51,14 @@ def test_a_copy_lags_only_behind_the_clearest_of_its_own_object(model):
     assert evidence["region_lag"] == pytest.approx([0, np.log(4), 0], abs=1e-4)
     assert evidence["pose_lag"] == pytest.approx([np.log(4), 0, 0], abs=1e-4)
     assert evidence["box_head_lag"].tolist() == [0, 3, 0]
+
+
+@pytest.mark.parametrize(
+    ("inked", "second", "lag"),
+    [(0, 0.5, 1), (0.8, 0.5, 6), (0, 0.1, 1)],
+    ids=["plain", "print", "two exact"],
+)
+def test_the_very_copy_that_was_taught_sets_no_standard_if_it_is_plain(model, inked, second, lag):
+    poses = [pose_at(x, 100, 60) for x in (100, 300, 500)]
+    columns = {"box_head": [8, 3, 2], "residual": [0.05, second, 0.5], "inked": [inked] * 3}
+    assert measured(model, [0] * 3, poses, [0.5] * 3, **columns)["box_head_lag"][2] == lag

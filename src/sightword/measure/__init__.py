@@ -11,6 +11,7 @@ from sightword.measure.inheritance import measure_inheritance
 from sightword.measure.names import measure_names
 from sightword.measure.palette import measure_palette
 from sightword.measure.rejections import measure_rejections
+from sightword.measure.rendering import measure_rendering
 from sightword.measure.rivals import measure_rivals
 from sightword.measure.search import Search
 from sightword.measure.size import measure_size
@@ -26,6 +27,7 @@ MEASURES: dict[str, Callable[[Hypotheses, Search], Hypotheses]] = {
     "names": measure_names,
     "inheritance": measure_inheritance,
     "verification": measure_verification,
+    "rendering": measure_rendering,
     "palette": measure_palette,
     "closure": measure_closure,
     "size": measure_size,

@@ -8,6 +8,7 @@ from sightword.compute.scratch import scratch
 from sightword.features.packed import Packed
 from sightword.measure.edge_fit import (
     AFFINE,
+    SHIFT,
     agreement,
     fit_once,
     point_agreements,
@@ -32,6 +33,7 @@ _COLOURS = 0.3  # their share in the match
 _HALF, _CLEARLY = 0.25, 0.05  # a merit, and a gain in it
 _THUMBNAIL = 0.2  # the weight of a turn's score there, beside its merit
 _MOST_MENDED = 2
+_EXACTLY = 0.95  # a match
 _LONG = 1.5  # times its width; a shorter thing is only turned end for end
 _ASTRAY, _AS_TAUGHT = 0.4, 0.25  # an outline that is on the thing; a change of size
 _NEARLY, _DONE = 0.6, 0.85  # an outline that fits; colours that leave nothing to mend
@@ -96,9 +98,34 @@ def align(
                 break
             if not _mend(image, hulls[view], edges[view], pitches[view], start, pose):
                 break
+        if found[6] < _EXACTLY:
+            _try_unmoved(image, edges[view], pitches[view], sides[view], pose, found)
         copy_into(poses[row], pose[:2])
         for k in range(len(found)):
             evidence[k, row] = found[k]
+
+
+@borrowing
+def _try_unmoved(
+    image: Packed, edges: np.ndarray, pitch: float, side: float, pose: np.ndarray, found: np.ndarray
+) -> None:
+    """On a screen or in a jig, a copy is only shifted. A fit of fine lines easily stops short of
+    that, so one that is nearly there starts again from just that."""
+    if (
+        np.hypot(pose[0, 0] + pose[1, 1] - 2 * side, pose[1, 0] - pose[0, 1])
+        > 2 * _AS_TAUGHT * side
+    ):
+        return
+    trial, other = scratch((3, 3), np.float32), scratch(len(found), np.float32)
+    copy_into(trial, pose)
+    trial[0, 0], trial[0, 1], trial[1, 0], trial[1, 1] = side, 0, 0, side
+    for reach in (3, 1):
+        fit_once(image, edges[:48], trial, step_of(trial, pitch), reach, SHIFT)
+    if _merit(image, edges, pitch, trial) > found[6]:
+        _finish(image, edges, pitch, trial, other)
+        if other[6] > found[6]:
+            copy_into(pose, trial)
+            copy_into(found, other)
 
 
 @borrowing

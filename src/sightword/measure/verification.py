@@ -45,16 +45,20 @@ _MOST_TINT = 1.2
 _PADDED = SIDE + 2 * _SLACK
 _VS, _US = np.array(np.indices((_PADDED, _PADDED)).reshape(2, -1) + 0.5 - _PADDED / 2, np.float32)
 _GRAIN = 12.0  # grey levels of contrast that noise and misalignment give anyway
+_PRINT_COUNTS = (0.02, 0.15), (0.2, 1)  # by how inked a view is; faint marks are grain or glints
 _HIDDEN = 0.15  # how far a block that looks wrong still counts as explained
 
 
 def measure_verification(found: Hypotheses, search: Search) -> Hypotheses:
-    """Adds the columns of `_UNMEASURED`, its object's traits, and how much ``busier`` its inside is
-    than any of its object's views."""
+    """Adds the columns of `_UNMEASURED`, its object's traits, how ``inked`` its view is, and how
+    much ``busier`` its inside is than any of its object's views."""
     found = verified(found, search.pixels, search.model.exemplars)
+    inked = search.model.exemplars.inked[found.views] * (found.views >= 0)
     return found.with_evidence(
         **search.model.traits[found.objects].columns(),
         busier=(found.column("grain") - search.model.grains[found.objects]) * (found.views >= 0),
+        inked=inked,
+        other_print=found.column("other_print") * np.interp(inked, *_PRINT_COUNTS),
     )
 
 

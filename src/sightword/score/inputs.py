@@ -48,6 +48,9 @@ INPUTS: dict[str, Input] = {
     "printed": Input(AGAINST),
     "rigidity": Input(AGAINST, 0.3),
     "portrait": Input(AGAINST),
+    # rendering
+    "drawn_unlike": Input(AGAINST, 0, 0.5),
+    "drawn_mark": Input(AGAINST, 0, 1.5),
     # palette
     "palette": Input(FOR),
     "palette_behind": Input(AGAINST, 0, 2),

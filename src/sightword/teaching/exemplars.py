@@ -17,7 +17,7 @@ from sightword.features.light import LUMA
 from sightword.features.packed import Packed
 from sightword.io.model_file import checked
 from sightword.teaching.details import HARMONICS, RINGS, detail_of, face_of
-from sightword.teaching.edges import RED, edge_points
+from sightword.teaching.edges import BLUE, ON_OUTLINE, RED, edge_points
 from sightword.teaching.views import View
 from sightword.teaching.warping import warped
 
@@ -103,6 +103,12 @@ class Exemplars(Table):
         """Each view's object's length over its width, however it lies."""
         longer, shorter = np.linalg.svd(self.faces[..., :2], compute_uv=False).T
         return longer / (shorter + 1e-6)
+
+    @cached_property
+    def inked(self) -> np.ndarray:
+        """The share of each view's contrast that lies inside its outline."""
+        contrasts = np.linalg.norm(self.edges[..., RED : BLUE + 1], axis=2)
+        return (contrasts * (1 - self.edges[..., ON_OUTLINE])).sum(1) / (contrasts.sum(1) + 1)
 
     def in_grey(self) -> Exemplars:
         """With every colour as a camera without any would see it."""

@@ -29,6 +29,7 @@ from sightword.teaching.lessons import Lessons
 from sightword.teaching.photos import Reading, read_samples
 from sightword.training.calibration import left_out, outcomes, rated, real_trials, synthetic_trials
 from sightword.training.practice import Material, practice_for, with_checkpoints
+from sightword.training.unlabelled import without_unlabelled
 
 _DRAFT_EFFORT = 0.2
 
@@ -70,6 +71,7 @@ def extended(model: Model, data: Dataset, seed: int, progress: Progress) -> Mode
         dict(zip(grown.lessons.ids[len(model.lessons) :].tolist(), views, strict=True)),
         [reading.photo for reading in readings if reading.photo],
     )
+    material = without_unlabelled(grown, material, rng, _noted(progress, "to look for copies"))
     practice, finished = practice_for(grown, focus, rng, material), threading.Event()
 
     def regions() -> Model:
@@ -118,11 +120,15 @@ def _draft(
     if not (unseen and (new & ~hidden).any()):
         return known
     draft = grown.keeping(np.ones(len(grown.names), bool), ~hidden)
-    photos = [photo for photo in material.photos if all(photo is not one.photo for one in unseen)]
+    photos = [p for p in material.photos if all(p.views is not one.views for one in unseen)]
     focus = np.unique(grown.lessons.objects[new & ~hidden])
     draft = draft.with_proposers(region=known.regions)
     practice = practice_for(draft, focus, rng, material._replace(photos=photos), _DRAFT_EFFORT)
-    return practice.done(lambda stage, done, total: progress(f"{stage}, to rate it", done, total))
+    return practice.done(_noted(progress, "to rate it"))
+
+
+def _noted(progress: Progress, purpose: str) -> Progress:
+    return lambda stage, done, total: progress(f"{stage}, {purpose}", done, total)
 
 
 def _counted(model: Model, data: Dataset, seed: int, progress: Progress) -> Model:
