@@ -7,6 +7,7 @@ from numba import types
 from numba.core import cgutils
 
 from sightword.compute.jit import borrowing
+from sightword.compute.scratch import flat
 from sightword.compute.vectors import holds, intrinsic
 
 
@@ -32,11 +33,14 @@ def padded(image: np.ndarray, before: int, out: np.ndarray) -> None:
     the shape (rows, columns, channels)."""
     height, width, channels = image.shape
     for y in range(len(out)):
-        line, row = out[y].reshape(-1), image[min(max(y - before, 0), height - 1)].reshape(-1)
+        line, row = flat(out[y]), flat(image[min(max(y - before, 0), height - 1)])
         middle = line[before * channels :]
         for at in range(len(row)):
             middle[at] = row[at]
-        for at in range(before * channels - 1, -1, -1):
-            line[at] = line[at + channels]
-        for at in range((before + width) * channels, len(line)):
-            line[at] = line[at - channels]
+        end = middle[len(row) :]
+        for k in range(channels):
+            first, last = row[k], row[len(row) - channels + k]
+            for at in range(np.uint64(before)):
+                line[at * np.uint64(channels) + np.uint64(k)] = first
+            for at in range(np.uint64(out.shape[1] - before - width)):
+                end[at * np.uint64(channels) + np.uint64(k)] = last

@@ -1,4 +1,4 @@
-"""Working arrays on the stack, which cost nothing to make."""
+"""Working arrays on the stack, and flat views, which cost nothing to make."""
 
 from functools import reduce
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from numba import types
 from numba.core import cgutils
 
-from sightword.compute.vectors import intrinsic
+from sightword.compute.vectors import holds, intrinsic
 
 _CACHE_LINE = 64
 
@@ -34,3 +34,18 @@ def scratch(typing: Any, shape: Any, dtype: Any) -> Any:
         return populate_array(array, data, lengths, strides, size, meminfo=None)._getvalue()
 
     return kind(shape, dtype), emit
+
+
+@intrinsic
+def flat(typing: Any, array: Any) -> Any:
+    """``array.reshape(-1)`` in a `borrowing` kernel, without Numba's call to work out strides."""
+    kind = array.copy(ndim=1)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        from numba.np.arrayobj import populate_array
+
+        own, view = context.make_array(array)(context, builder, args[0]), context.make_array(kind)
+        layout = own.data, [own.nitems], [own.itemsize], own.itemsize
+        return populate_array(view(context, builder), *layout, meminfo=None)._getvalue()
+
+    return (kind(array), emit) if holds(array, array.dtype) else None

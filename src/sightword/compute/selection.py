@@ -6,6 +6,7 @@ import numpy as np
 
 from sightword.compute.jit import borrowing, inlined, kernel
 from sightword.compute.products import LOWEST
+from sightword.compute.scratch import flat
 from sightword.compute.simd import (
     greater_bits,
     highest,
@@ -72,9 +73,11 @@ def rank_lanes(a: tuple, b: tuple, c: tuple, d: tuple, best: np.ndarray, where: 
 @borrowing
 def largest_at(values: np.ndarray) -> int:
     """``values.argmax()``. Numba's own reductions import SciPy wherever they are loaded."""
-    flat, at = values.reshape(-1), 0
-    for i in range(len(flat)):
-        at = i if flat[i] > flat[at] else at
+    every, at = flat(values), 0
+    if len(every):
+        most = every[0]
+        for i in range(len(every)):
+            at, most = (i, every[i]) if every[i] > most else (at, most)
     return at
 
 

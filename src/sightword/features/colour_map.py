@@ -4,7 +4,7 @@ import numpy as np
 
 from sightword.compute.copying import padded
 from sightword.compute.jit import borrowing, kernel
-from sightword.compute.scratch import scratch
+from sightword.compute.scratch import flat, scratch
 from sightword.features import pooling
 from sightword.features.pooling import pool_row, store_roots
 from sightword.features.pyramid import Pyramid, ring
@@ -39,18 +39,30 @@ def _colours(half: np.ndarray, axes: np.ndarray) -> np.ndarray:
         np.empty((4, _CHANNELS, width - 1), "f4"),
     )
     planes = np.empty((_CHANNELS, out.shape[1]), np.float32)
-    _opponent(rgb[0].reshape(-1), opponent[0, 0], opponent[0, 1])
+    _fill(rgb, axes, opponent, recent, planes, out)
+    return out
+
+
+@borrowing
+def _fill(
+    rgb: np.ndarray,
+    axes: np.ndarray,
+    opponent: np.ndarray,
+    recent: np.ndarray,
+    planes: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    _opponent(flat(rgb[0]), opponent[0, 0], opponent[0, 1])
     for y in range(len(out)):
         for fine in range(2 * y + 2 if y else 0, 2 * y + 4):
             here, below = opponent[fine % 2], opponent[1 - fine % 2]
-            _opponent(rgb[fine + 1].reshape(-1), below[0], below[1])
+            _opponent(flat(rgb[fine + 1]), below[0], below[1])
             _hues(here, below, axes, recent[fine % 4])
         pool_row(recent, y, planes)
         for k in range(_CHANNELS):
             for x in range(planes.shape[1]):
                 planes[k, x] += np.float32(0.01)
         store_roots(planes, out[y])
-    return out
 
 
 @borrowing

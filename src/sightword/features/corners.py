@@ -22,7 +22,14 @@ def corners_in(grey: np.ndarray, spacing: int, faintest: np.float32) -> np.ndarr
     points = np.empty(((height // spacing + 1) * (width // spacing + 1), 2), np.int32)
     products = np.zeros((3, 3, width), np.float32)  # xx, xy and yy of the last three rows
     sums, responses = np.zeros((3, width), np.float32), np.zeros((3, width), np.float32)
-    best, best_y, count = np.full(width, faintest), np.zeros(width, np.int32), 0
+    best = np.full(width, faintest), np.zeros(width, np.int32)
+    return points[: _find(grey, spacing, faintest, (products, sums, responses, *best), points)]
+
+
+@borrowing
+def _find(grey: np.ndarray, spacing: int, faintest: np.float32, room: tuple, points: np.ndarray) -> int:
+    """Returns how many ``points`` it wrote."""
+    (height, width), (products, sums, responses, best, best_y), count = grey.shape, room, 0
     for y in range(-1, height):
         if y + 2 < height - 1:
             _gradient_products(grey[y + 1], grey[y + 2], grey[y + 3], products[(y + 2) % 3])
@@ -42,7 +49,7 @@ def corners_in(grey: np.ndarray, spacing: int, faintest: np.float32) -> np.ndarr
                     points[count, 0], points[count, 1] = at, best_y[at]
                     count += 1
             best[:] = faintest
-    return points[:count]
+    return count
 
 
 @borrowing
@@ -50,12 +57,11 @@ def _gradient_products(up: np.ndarray, mid: np.ndarray, down: np.ndarray, out: n
     """Of Sobel's gradients; entry x is for pixel x + 1."""
     xx, xy, yy = out[0], out[1], out[2]
     for x in range(len(mid) - 2):
-        falling = np.int16(np.int16(down[x + 2]) - np.int16(up[x]))
-        rising = np.int16(np.int16(up[x + 2]) - np.int16(down[x]))
-        across = np.int16(np.int16(mid[x + 2]) - np.int16(mid[x]))
-        along = np.int16(np.int16(down[x + 1]) - np.int16(up[x + 1]))
-        dx = np.float32(np.int16(falling + rising + 2 * across))
-        dy = np.float32(np.int16(falling - rising + 2 * along))
+        falling = np.float32(down[x + 2]) - np.float32(up[x])
+        rising = np.float32(up[x + 2]) - np.float32(down[x])
+        across = np.float32(mid[x + 2]) - np.float32(mid[x])
+        along = np.float32(down[x + 1]) - np.float32(up[x + 1])
+        dx, dy = falling + rising + across + across, falling - rising + along + along
         xx[x], xy[x], yy[x] = dx * dx, dx * dy, dy * dy
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from sightword.compute.copying import padded
 from sightword.compute.jit import borrowing, kernel
+from sightword.compute.scratch import scratch
 from sightword.compute.short_products import whole_lanes
 from sightword.compute.short_simd import (
     add_pair_products,
@@ -14,7 +15,7 @@ from sightword.compute.short_simd import (
     load_pairs,
     no_sums,
 )
-from sightword.compute.simd import maximum, multiply_add, repeat, root, store, times
+from sightword.compute.simd import load, maximum, multiply_add, repeat, root, store, times
 from sightword.compute.vectors import WIDTH
 from sightword.features import pooling
 from sightword.features.pooling import pool_row, store_roots
@@ -87,6 +88,7 @@ def _shapes(
 def _energies(pixels: np.ndarray, filters: np.ndarray, out: np.ndarray) -> None:
     """Filter the first six rows at every second column. The last channel is brightness squared."""
     width, unit, zero = out.shape[1], repeat(np.float32(1 / _GAIN)), repeat(np.float32(0))
+    sums = scratch((_DIRECTIONS + 1, 2, WIDTH), np.float32)  # so that pixels stay in registers
     for x in range(0, width, WIDTH):
         for pair in range(_DIRECTIONS + 1):
             one = other = no_sums()
@@ -96,7 +98,10 @@ def _energies(pixels: np.ndarray, filters: np.ndarray, out: np.ndarray) -> None:
                     at = (2 * pair * _SIDE + down) * _SIDE + right
                     one = add_pair_products(near, load_one_pair(filters, at), one)
                     other = add_pair_products(near, load_one_pair(filters, at + _SIDE**2), other)
-            a, b = times(as_floats(one), unit), times(as_floats(other), unit)
+            store(sums, 2 * pair * WIDTH, times(as_floats(one), unit))
+            store(sums, (2 * pair + 1) * WIDTH, times(as_floats(other), unit))
+        for pair in range(_DIRECTIONS + 1):
+            a, b = load(sums, 2 * pair * WIDTH), load(sums, (2 * pair + 1) * WIDTH)
             if pair < _DIRECTIONS:
                 store(out, pair * width + x, root(multiply_add(a, a, times(b, b))))
             else:

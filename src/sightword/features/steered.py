@@ -9,7 +9,7 @@ from sightword.compute.copying import padded
 from sightword.compute.jit import borrowing, kernel
 from sightword.compute.short_products import ShortLinear, map_rows
 from sightword.compute.short_simd import two_bytes
-from sightword.compute.simd import load, multiply_add, repeat, total
+from sightword.compute.simd import load, multiply_add, repeat, root, store, times, total
 from sightword.compute.vectors import WIDTH
 from sightword.features.corners import corners_in
 from sightword.features.pyramid import ring
@@ -179,13 +179,17 @@ def _direction(grey: np.ndarray, corner: int, stride: int, centroid: np.ndarray)
 def _normalised(responses: np.ndarray, spot_weight: np.float32) -> np.ndarray:
     """Root magnitudes of unit length, then brightness at a few spots, free of gain and offset."""
     out = np.zeros((len(responses), DIMENSIONS), np.float32)
+    sizes = np.zeros(_N_JETS + WIDTH, np.float32)
     for i in range(len(responses)):
         size = energy = np.float32(1e-3)
+        for k in range(0, _N_JETS, WIDTH):
+            at = i * responses.shape[1] + k
+            real, imaginary = load(responses, at), load(responses, at + _N_JETS)
+            store(sizes, k, root(multiply_add(real, real, times(imaginary, imaginary))))
         for k in range(_N_JETS):
-            out[i, k] = np.sqrt(responses[i, k] ** 2 + responses[i, k + _N_JETS] ** 2)
-            size += out[i, k]
-        for k in range(_N_JETS):
-            out[i, k] = np.sqrt(out[i, k] / size)
+            size += sizes[k]
+        for k in range(0, _N_JETS, WIDTH):  # the spots overwrite what runs over
+            store(out, i * DIMENSIONS + k, root(times(load(sizes, k), repeat(1 / size))))
         for k in range(len(_SPOTS)):
             energy += responses[i, 2 * _N_JETS + k] ** 2
         gain = spot_weight / np.sqrt(energy)

@@ -46,10 +46,15 @@ def step_of(pose: np.ndarray, pitch: float) -> np.float32:
 @borrowing
 def _place(edges: np.ndarray, pose: np.ndarray, out: np.ndarray) -> None:
     """Write the edge points' x and y in the image, and their unit normals there: shape (4, n)."""
+    own, columns = scratch((3, 3), np.float32), scratch((NORMAL_Y + 1, len(edges)), np.float32)
+    copy_into(own, pose)  # so that the second loop vectorises
     for i in range(len(edges)):
-        out[0, i], out[1, i], a, b, c, d = jacobian(pose, edges[i, U], edges[i, V])
-        nx = d * edges[i, NORMAL_X] - c * edges[i, NORMAL_Y]
-        ny = a * edges[i, NORMAL_Y] - b * edges[i, NORMAL_X]
+        for k in range(len(columns)):
+            columns[k, i] = edges[i, k]
+    for i in range(len(edges)):
+        out[0, i], out[1, i], a, b, c, d = jacobian(own, columns[U, i], columns[V, i])
+        across, down = columns[NORMAL_X, i], columns[NORMAL_Y, i]
+        nx, ny = d * across - c * down, a * down - b * across
         unit = np.float32(1) / np.sqrt(nx * nx + ny * ny + np.float32(1e-12))
         out[2, i], out[3, i] = nx * unit, ny * unit
 

@@ -40,7 +40,7 @@ def add_look_alikes(found: Hypotheses, search: Search) -> Hypotheses:
     """Votes split between look-alikes, and may miss the right one. So all are tried at a fit, and
     a longer one is also tried as continuing it at either end, step by step through a series."""
     model = search.model
-    if not (model.calibration.look_alikes >= 0).any():
+    if not (model.calibration.look_alikes[found.objects, 0] >= 0).any():
         return found
     sure, others = _with_look_alikes(found, search)
     seeds = [Hypotheses.of(others, sure.boxes, match=sure.column("match"))]
@@ -180,7 +180,7 @@ def _slid(
     image: Packed, xyxy: np.ndarray, views: np.ndarray, poses: np.ndarray, taught: tuple
 ) -> tuple[np.ndarray, np.ndarray]:
     """The row and (dx, dy) of each shift at which a pose fits nearly as well as where it is."""
-    (hulls, pitches, edges, spots, _), room = taught, _MOST_COPIES * len(xyxy)
+    (hulls, pitches, _, probes, _), room = taught, _MOST_COPIES * len(xyxy)
     rows, shifts, count = np.empty(room, np.int64), np.empty((room, 2), np.float32), 0
     scores, block = (
         np.empty((2 * _REACH, 2 * _REACH), np.float32),
@@ -203,12 +203,12 @@ def _slid(
         for y in range(0, 2 * _REACH, SHIFTS):
             for x in range(0, 2 * _REACH, SHIFTS):
                 placing = cos, sin, left + np.float32(x), top + np.float32(y)
-                edge_scores(planes, edges[view], placing, block)
+                edge_scores(planes, probes[view], placing, block)
                 for down in range(SHIFTS):
                     copy_into(scores[y + down, x:], block[down])
         own = max(scores[_REACH, _REACH], np.float32(0.2))
         colour = colour_score(
-            planes, spots[view], (cos, sin, left + np.float32(_REACH), top + np.float32(_REACH))
+            planes, probes[view], (cos, sin, left + np.float32(_REACH), top + np.float32(_REACH))
         )
         most = count + _MOST_COPIES
         for _ in range(4 * _MOST_COPIES):
@@ -226,7 +226,7 @@ def _slid(
                     ):
                         continue
                     placing = cos, sin, left + np.float32(across), top + np.float32(down)
-                    here, scores[down, across] = colour_score(planes, spots[view], placing), 0
+                    here, scores[down, across] = colour_score(planes, probes[view], placing), 0
                     if fit + 0.5 * here > best:
                         best, hue = fit + 0.5 * here, here
                         shift = (across - _REACH) * pitch, (down - _REACH) * pitch

@@ -7,7 +7,7 @@ from sightword.compute.scratch import scratch
 from sightword.compute.selection import largest_at
 from sightword.compute.simd import (
     greater_bits,
-    lane,
+    highest,
     load,
     maximum,
     repeat,
@@ -46,7 +46,7 @@ def best_turns(
     poses = np.zeros((count, 3, 3), np.float32)
     if not len(views):
         return chosen[:0], poses[:0], best[:0]
-    hulls, pitches, edges, spots, sides = taught
+    hulls, pitches, _, probes, sides = taught
     width, height = max(box[2] - box[0], np.float32(1)), max(box[3] - box[1], np.float32(1))
     x, y, fits = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, np.empty((_TURNS, 4), np.float32)
     _fit_boxes(hulls[views[0]], width, height, fits)
@@ -55,36 +55,11 @@ def best_turns(
     columns, rows = int(width / pitch) + 2 * _MARGIN + 1, int(height / pitch) + 2 * _MARGIN + 1
     planes = thumbnail(image, x, y, columns, rows, pitch)
 
-    scores, placings = np.full(_TURNS, _NO_SCORE), np.empty((len(views), _TURNS, 4), np.float32)
-    peaks, shifted = np.full((len(views), _TURNS), _NO_SCORE), np.empty_like(_SHIFT_COSTS)
+    peaks = np.full((len(views), _TURNS), _NO_SCORE)
+    placings = np.empty((len(views), _TURNS, 4), np.float32)
     for row, view in enumerate(views):
-        stride = 1 if _fit_boxes(hulls[view], width, height, fits) > _SLENDER else 3
-        limit = max(_MOST_MISFIT, abs(fits[_least_misfit(fits, stride), 3]) + 0.1)
-        scores.fill(_NO_SCORE)
-        for turn in range(0, _TURNS, stride):
-            scale, u, v, misfit = fits[turn]
-            for i in range(0 if abs(misfit) > limit else 3 if len(views) <= _FEW_VIEWS else 1):
-                size = _SIZES[i] * scale
-                as_taught = abs(sides[view] / size - 1) < (0.07, 0.18, 0.18)[i]
-                as_taught &= i == 0 or (sides[view] < scale) == (_SIZES[i] < 1)
-                zoom = np.float32(
-                    (sides[view] if as_taught else size) / pitch
-                )  # many cameras are fixed
-                cos, sin = zoom * _COS[turn], zoom * _SIN[turn]
-                left = np.float32(columns / 2 - zoom * u - _FIRST)
-                top = np.float32(rows / 2 - zoom * v - _FIRST)
-                edge_scores(planes, edges[view], (cos, sin, left, top), shifted)
-                score, down, right = _best_shift(shifted)
-                placing = cos, sin, left + np.float32(right), top + np.float32(down)
-                score += 0.5 * colour_score(planes, spots[view], placing) - 0.3 * abs(misfit)
-                if score > scores[turn]:
-                    scores[turn] = score
-                    for k in range(4):
-                        placings[row, turn, k] = placing[k]
-        for turn in range(0, _TURNS, stride):
-            if scores[turn] >= max(scores[turn - stride], scores[(turn + stride) % _TURNS]):
-                peaks[row, turn] = scores[turn]
-
+        own, n_sizes = (hulls[view], probes[view], sides[view]), 1 + 2 * (len(views) <= _FEW_VIEWS)
+        _try_turns(planes, pitch, width, height, *own, n_sizes, peaks[row], placings[row])
     for i in range(count):
         row, turn = divmod(largest_at(peaks), _TURNS)
         if not peaks[row, turn] > _NO_SCORE:
@@ -99,16 +74,55 @@ def best_turns(
 
 
 @borrowing
+def _try_turns(
+    planes: np.ndarray,
+    pitch: float,
+    width: float,
+    height: float,
+    hull: np.ndarray,
+    probes: np.ndarray,
+    side: float,
+    n_sizes: int,
+    peaks: np.ndarray,
+    placings: np.ndarray,
+) -> None:
+    """Write one view's best placing at each turn, and the scores that are peaks among them."""
+    fits, scores = scratch((_TURNS, 4), np.float32), scratch(_TURNS, np.float32)
+    shifted, (_, rows, columns) = scratch((SHIFTS, SHIFTS), np.float32), planes.shape
+    stride = 1 if _fit_boxes(hull, width, height, fits) > _SLENDER else 3
+    limit = max(_MOST_MISFIT, abs(fits[_least_misfit(fits, stride), 3]) + 0.1)
+    scores[:] = _NO_SCORE
+    for turn in range(0, _TURNS, stride):
+        scale, u, v, misfit = fits[turn]
+        for i in range(0 if abs(misfit) > limit else n_sizes):
+            size = _SIZES[i] * scale
+            as_taught = abs(side / size - 1) < (0.07, 0.18, 0.18)[i]
+            as_taught &= i == 0 or (side < scale) == (_SIZES[i] < 1)
+            zoom = np.float32((side if as_taught else size) / pitch)  # many cameras are fixed
+            cos, sin = zoom * _COS[turn], zoom * _SIN[turn]
+            left = np.float32(columns / 2 - zoom * u - _FIRST)
+            top = np.float32(rows / 2 - zoom * v - _FIRST)
+            edge_scores(planes, probes, (cos, sin, left, top), shifted)
+            score, down, right = _best_shift(shifted)
+            placing = cos, sin, left + np.float32(right), top + np.float32(down)
+            score += 0.5 * colour_score(planes, probes, placing) - 0.3 * abs(misfit)
+            if score > scores[turn]:
+                scores[turn] = score
+                for k in range(4):
+                    placings[turn, k] = placing[k]
+    for turn in range(0, _TURNS, stride):
+        if scores[turn] >= max(scores[turn - stride], scores[(turn + stride) % _TURNS]):
+            peaks[turn] = scores[turn]
+
+
+@borrowing
 def _best_shift(scores: np.ndarray) -> tuple[float, int, int]:
     top = repeat(_NO_SCORE)
     for first in range(0, SHIFTS**2, WIDTH):
         here = subtract(load(scores, first), load(_SHIFT_COSTS, first))
         store(scores, first, here)
         top = maximum(top, here)
-    best = _NO_SCORE
-    for i in range(WIDTH):
-        best = max(best, lane(top, i))
-    lower = 0
+    best, lower = highest(top), 0
     for first in range(0, SHIFTS**2, WIDTH):
         lower |= greater_bits(repeat(best), load(scores, first)) << first
     at = trailing_zeros(~lower) & SHIFTS**2 - 1

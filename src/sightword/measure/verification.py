@@ -7,7 +7,7 @@ import numpy as np
 from sightword import boxes
 from sightword.compute.jit import borrowing
 from sightword.compute.parallel import each, shares
-from sightword.compute.scratch import scratch
+from sightword.compute.scratch import flat, scratch
 from sightword.compute.simd import (
     add,
     load,
@@ -100,8 +100,8 @@ def _verify(
     trust = scratch(_N_BLOCKS, np.float32)
     for row in rows:
         _warp_back(image, steps[row], seen, inside)
-        _as_planes(templates[views[row]].reshape(-1), taught)
-        out, agreements = evidence[row], explained[row].reshape(-1)
+        _as_planes(flat(templates[views[row]]), taught)
+        out, agreements = evidence[row], flat(explained[row])
         every, shown, good, correlation = 1e-6, 1e-6, 0.0, 0.0
         means[:], moments[:], trust[:], agreements[:] = 0, 0, 0, 0
         for number in range(_N_BLOCKS):

@@ -10,6 +10,7 @@ import numpy as np
 
 from sightword.boxes import neighbours, pair_iou, pair_shares
 from sightword.compute.jit import borrowing, kernel
+from sightword.compute.scratch import flat
 from sightword.compute.selection import largest_at
 from sightword.hypotheses import BLOCKS, Hypotheses
 from sightword.teaching.exemplars import SIDE, Exemplars
@@ -137,7 +138,7 @@ def _share_explained(
 
 @borrowing
 def _most(explained: np.ndarray) -> float:
-    return explained.reshape(-1)[largest_at(explained)]
+    return flat(explained)[largest_at(explained)]
 
 
 @borrowing

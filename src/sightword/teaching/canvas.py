@@ -14,7 +14,7 @@ import numpy as np
 
 from sightword import boxes
 from sightword.compute.jit import borrowing
-from sightword.compute.scratch import scratch
+from sightword.compute.scratch import flat, scratch
 from sightword.compute.vectors import WIDTH
 from sightword.features.packed import BLOCK, level_for, read_block
 from sightword.teaching.atlas import Atlas
@@ -127,7 +127,7 @@ def _paint(
             for x in range(x0, x1, BLOCK):
                 count = min(BLOCK, x1 - x)
                 _read_line(values, own, inverses[i], step, x, y, count, rgba)
-                ground = grounds[filling, y, x:].reshape(-1)
+                ground = flat(grounds[filling, y, x:])
                 for at in range(count if filling >= 0 else 0):
                     for k in range(3):
                         rgba[k, at] = ground[3 * at + k]
@@ -135,7 +135,7 @@ def _paint(
                 if opacity > 0:
                     for k in range(2):
                         _spread(fields[i, k], across, down, 1 / (x1 - x0), lighting[k, :count])
-                    _blend(rgba, mixes[i], lighting, opacity, rgb[y, x : x + count].reshape(-1))
+                    _blend(rgba, mixes[i], lighting, opacity, flat(rgb[y, x : x + count]))
                 line = owners[y, x:]
                 for at in range(count if owner != AS_BEFORE else 0):
                     line[at] = owner if rgba[3, at] > 127.5 else line[at]

@@ -105,6 +105,14 @@ class Exemplars(Table):
         return longer / (shorter + 1e-6)
 
     @cached_property
+    def probes(self) -> np.ndarray:
+        """What a thumbnail is searched with, as rows of `N_SPOTS` values: the first edges' u and v,
+        the cosine and sine of their doubled direction, and the five columns of the spots."""
+        u, v, x, y = self.edges[:, :N_SPOTS, :RED].transpose(2, 0, 1)
+        edges = np.stack([u, v, x * x - y * y, 2 * x * y], 1)
+        return np.ascontiguousarray(np.hstack([edges, self.spots.transpose(0, 2, 1)]))
+
+    @cached_property
     def inked(self) -> np.ndarray:
         """The share of each view's contrast that lies inside its outline."""
         contrasts = np.linalg.norm(self.edges[..., RED : BLUE + 1], axis=2)
@@ -122,7 +130,7 @@ class Exemplars(Table):
 
     def for_kernels(self) -> tuple[np.ndarray, ...]:
         """What alignment reads."""
-        return self.hulls, self.pitches, self.edges, self.spots, self.sides
+        return self.hulls, self.pitches, self.edges, self.probes, self.sides
 
     def boxes(self, views: np.ndarray, poses: np.ndarray) -> np.ndarray:
         """The upright box around each posed view's object."""

@@ -36,6 +36,10 @@ class Entries(Table):
     views: np.ndarray
     words: np.ndarray
 
+    def by_word(self) -> Entries:
+        """In the order that keeps a query's neighbours together in memory."""
+        return self[np.argsort(self.words, kind="stable")]
+
 
 @dataclass(frozen=True, eq=False)
 class Shard:
@@ -106,7 +110,7 @@ class Shard:
         unfiled = every.words < 0
         nearest = Vocabulary(vocabulary).nearest(every.descriptors[unfiled] * _BYTE)
         every.words[unfiled] = nearest[:, 0]
-        return Shard(every, vocabulary, projection)
+        return Shard(every.by_word(), vocabulary, projection)
 
     def in_grey(self) -> Shard:
         """Without the part of every descriptor that colours explain."""

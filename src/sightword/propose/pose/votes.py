@@ -44,10 +44,10 @@ def weighted_matches(
     count, k = 0, neighbours.shape[1]
     # The entries lie all over memory. In a loop that does nothing else, the waits overlap.
     near, objects = np.empty((len(frames), k, 5), np.float32), np.empty(k, np.int64)
-    for i in range(len(frames) if len(entries) else 0):
-        for j in range(k):
-            for column in range(5):
-                near[i, j, column] = entries[neighbours[i, j], column]
+    gathered = near.reshape(-1)
+    for at, entry in enumerate(neighbours.reshape(-1)[: neighbours.size * min(len(entries), 1)]):
+        for column in range(5):
+            gathered[np.uint64(5 * at + column)] = entries[np.uint64(max(entry, 0)), column]
     for i in range(len(frames)):
         last = k - 1
         while last > 0 and neighbours[i, last] < 0:
