@@ -20,6 +20,7 @@ from sprites import (
     difference,
     glyph,
     icon,
+    label,
     oval,
     packet,
     recoloured,
@@ -35,7 +36,7 @@ import sightword
 FAMILIES: tuple[Callable[[Rng, Rng], np.ndarray], ...] = bracket, wheel, rod, icon, packet
 # Screens are full of things with one outline and colour, and so are boxes of screws.
 _ICONS, _SCREWS, _GLYPHS = range(50, 59), range(59, 65), range(65, 81)
-_GAMES = range(81, 91)  # screens whose things turn and overlap
+_GAMES, _LABELS = range(81, 91), range(91, 109)  # games are screens whose things turn and overlap
 RELATIONS = "apart", "size", "mark", "mirror", "length", "colour", "alone"
 
 
@@ -56,7 +57,11 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
         family, relation = glyph, ("alone", "apart")[number % 2]
     if number in _GAMES:
         family, relation = FAMILIES[number % len(FAMILIES)], "apart"
-    toolbar = family in (icon, glyph) and number not in _GAMES
+    if number in _LABELS:
+        family, relation = label, ("alone", "apart")[number % 2]
+    toolbar = number not in _GAMES and (
+        family in (icon, glyph) or (family is label and number % 3 > 0)
+    )
     if relation == "mirror" and family in (wheel, rod):  # their mirror images are themselves
         relation = "size"
     sprites = [family(np.random.default_rng([8, number]), rng) for _ in range(12)]
@@ -65,14 +70,16 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
         taught += [twin_of(taught[0], relation, step, rng) for step in (1, 2)][
             : 1 + (relation != "mirror")
         ]
-    unlike = 0.1 if toolbar else 0.3  # a sign is small, and all that tells icons apart
+    unlike = (
+        0.01 if family is label else 0.1 if toolbar else 0.3
+    )  # a sign is small, and all that tells icons apart
     others = [s for s in sprites[3:] if min(difference(s, own) for own in sprites[:3]) > unlike]
     others += [] if relation == "colour" else recoloured(taught[0])
     if toolbar and family is icon and relation != "mark":
         others.append(twin_of(taught[0], "mark", 1, rng))
     named = [(f"thing {i}", sprite) for i, sprite in enumerate(taught)]
 
-    smallest = {rod: 100, screw: 70, packet: 60, bracket: 50}.get(family, 20)
+    smallest = {rod: 100, screw: 70, packet: 60, bracket: 50, label: 110}.get(family, 20)
     side = np.exp(
         rng.uniform(np.log(smallest), np.log(1.4 * smallest + (25 if family is glyph else 80)))
     )
@@ -80,6 +87,8 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
     moves = 0.0 if relation in ("size", "length", "part") or rng.random() < 0.4 else 0.4
     if family is glyph:
         ground, moves = np.full(3, rng.uniform(200, 255)), moves * (rng.random() < 0.3)
+    if family is label:
+        ground = taught[0][0, 0, :3] if taught[0][0, 0, :3].min() > 220 else np.full(3, 245)
     camera = Camera(
         toolbar or number in _GAMES,
         side / SIDE,
@@ -99,12 +108,16 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
     for _ in range(scenes):
         layout = rng.choice(["apart", "heap", "rows"], p=[0.4, 0.35, 0.25])
         layout = "apart" if toolbar and layout == "heap" else layout
-        count = int(np.clip(900 / side, 4, 16))
-        pool = named * 2 + [("", others[i]) for i in rng.permutation(len(others))[: 2 * len(named)]]
+        count = 12 if family is label else int(np.clip(900 / side, 4, 16))
+        pool = named * 2 + [
+            ("", others[i])
+            for i in rng.permutation(len(others))[: 9 if family is label else 2 * len(named)]
+        ]
         if rng.random() < 0.2 and others:
             pool = [("", sprite) for sprite in others]
         things = [pool[i] for i in rng.integers(len(pool), size=count)]
-        things = [named[rng.integers(len(named))]] * count if layout == "rows" else things
+        if layout == "rows" and family is not label:
+            things = [named[rng.integers(len(named))]] * count
         shown.append(camera.photo(things, layout, rng, new=True))
     return sightword.Dataset(lessons), shown
 

@@ -16,7 +16,7 @@ import sightword
 
 DRAWN, TOKENS, COIL, CROWDS = "drawn", "tokens", "coil", "crowds"
 # Drawn: every family with every relation, then parts of wholes, packets, screws and screens.
-COMPOSED = {DRAWN: 91, TOKENS: 8, COIL: 10, CROWDS: 4}
+COMPOSED = {DRAWN: 109, TOKENS: 8, COIL: 10, CROWDS: 4}
 _KINDS = "cards", "coins"  # each name covers several prints, so no one crop could teach it
 _SETTINGS = "here", "there"  # taught on one kind of background, and sought on the others
 _VARIED = "cards", "boards", "pills", "coins"  # the sets that have several

@@ -151,6 +151,25 @@ def glyph(style: Rng, rng: Rng) -> np.ndarray:
     return rgba
 
 
+def label(style: Rng, rng: Rng) -> np.ndarray:
+    """A word, alone or on a button. Its neighbours are made of the same letters."""
+    ground, height, button = style.integers(0, 256, 3), style.uniform(34, 70), style.random() < 0.5
+    ground = ground if button else np.full(3, 255 - style.integers(30))
+    font, pen, length = style.choice([0, 2, 3]), style.integers(1, 3), style.integers(5, 14)
+    text = "".join(rng.choice(list("aabcdeeeghiilmnnoprssttu "), length)).strip().capitalize()
+    (width, _), _ = cv2.getTextSize(text, int(font), 1, int(pen))
+    size = min((170 if button else 236) / width, height / (45 if button else 30))
+    rgb = np.full((SIDE, SIDE, 3), ground, np.uint8)
+    corner, ink = (
+        (round(_MIDDLE - size * width / 2), round(_MIDDLE + 8 * size)),
+        ground.mean() < 128,
+    )
+    cv2.putText(rgb, text, corner, int(font), size, (255 * int(ink),) * 3, int(pen), cv2.LINE_AA)
+    rgba = np.dstack([rgb, 0 * rgb[..., 0]])
+    cut_shape(rgba, _bar(0, 0, 240, height))
+    return rgba
+
+
 def packet(style: Rng, rng: Rng) -> np.ndarray:
     """One brand's packets share their colour and a logo."""
     rgba, width = blank(style.integers(40, 250, 3)), style.uniform(120, 240)

@@ -97,9 +97,9 @@ def test_a_view_scores_best_at_its_own_shift_and_in_its_own_colours(model, parts
     planes, recoloured = (
         thumbnail(Packed.of(image), 160.0, 120.0, 50, 50, 4.0) for image in (rgb, 255 - rgb)
     )
-    edge_scores(planes, model.exemplars.edges[1], tuple(np.float32([0, 24, 20, 23])), scores)
+    edge_scores(planes, model.exemplars.probes[1], tuple(np.float32([0, 24, 20, 23])), scores)
     assert divmod(scores.argmax(), SHIFTS) == (2, 5)
-    there, spots = tuple(np.float32([0, 24, 25, 25])), model.exemplars.spots[1]
+    there, spots = tuple(np.float32([0, 24, 25, 25])), model.exemplars.probes[1]
     assert colour_score(planes, spots, there) > 0.3 > 0 > colour_score(recoloured, spots, there)
 
 

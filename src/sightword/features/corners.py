@@ -27,7 +27,9 @@ def corners_in(grey: np.ndarray, spacing: int, faintest: np.float32) -> np.ndarr
 
 
 @borrowing
-def _find(grey: np.ndarray, spacing: int, faintest: np.float32, room: tuple, points: np.ndarray) -> int:
+def _find(
+    grey: np.ndarray, spacing: int, faintest: np.float32, room: tuple, points: np.ndarray
+) -> int:
     """Returns how many ``points`` it wrote."""
     (height, width), (products, sums, responses, best, best_y), count = grey.shape, room, 0
     for y in range(-1, height):

@@ -12,6 +12,7 @@ from sightword.measure.edge_fit import (
     agreement,
     fit_once,
     point_agreements,
+    print_of,
     step_of,
     worst_outline,
 )
@@ -33,7 +34,8 @@ _COLOURS = 0.3  # their share in the match
 _HALF, _CLEARLY = 0.25, 0.05  # a merit, and a gain in it
 _THUMBNAIL = 0.2  # the weight of a turn's score there, beside its merit
 _MOST_MENDED = 2
-_EXACTLY = 0.95  # a match
+_EXACTLY, _LOOSE = 0.95, 0.35  # a match, and how far the size of a voted box may be out
+_WHOLE_PIXEL = 0.3  # a shift that is this near to whole pixels is taken to be just that
 _LONG = 1.5  # times its width; a shorter thing is only turned end for end
 _ASTRAY, _AS_TAUGHT = 0.4, 0.25  # an outline that is on the thing; a change of size
 _NEARLY, _DONE = 0.6, 0.85  # an outline that fits; colours that leave nothing to mend
@@ -99,7 +101,8 @@ def align(
             if not _mend(image, hulls[view], edges[view], pitches[view], start, pose):
                 break
         if found[6] < _EXACTLY:
-            _try_unmoved(image, edges[view], pitches[view], sides[view], pose, found)
+            own = hulls[view], edges[view], pitches[view], sides[view]
+            _try_unmoved(image, xyxy[row], *own, pose, found)
         copy_into(poses[row], pose[:2])
         for k in range(len(found)):
             evidence[k, row] = found[k]
@@ -107,25 +110,38 @@ def align(
 
 @borrowing
 def _try_unmoved(
-    image: Packed, edges: np.ndarray, pitch: float, side: float, pose: np.ndarray, found: np.ndarray
+    image: Packed,
+    box: np.ndarray,
+    hull: np.ndarray,
+    edges: np.ndarray,
+    pitch: float,
+    side: float,
+    pose: np.ndarray,
+    found: np.ndarray,
 ) -> None:
-    """On a screen or in a jig, a copy is only shifted. A fit of fine lines easily stops short of
-    that, so one that is nearly there starts again from just that."""
-    if (
-        np.hypot(pose[0, 0] + pose[1, 1] - 2 * side, pose[1, 0] - pose[0, 1])
-        > 2 * _AS_TAUGHT * side
-    ):
-        return
+    """On a screen or in a jig, a copy is only shifted. A free fit of fine lines easily misses that,
+    so it is tried in any box of about the taught size, and is preferred if it fits as exactly."""
     trial, other = scratch((3, 3), np.float32), scratch(len(found), np.float32)
-    copy_into(trial, pose)
-    trial[0, 0], trial[0, 1], trial[1, 0], trial[1, 1] = side, 0, 0, side
-    for reach in (3, 1):
-        fit_once(image, edges[:48], trial, step_of(trial, pitch), reach, SHIFT)
-    if _merit(image, edges, pitch, trial) > found[6]:
-        _finish(image, edges, pitch, trial, other)
-        if other[6] > found[6]:
-            copy_into(pose, trial)
-            copy_into(found, other)
+    trial[:] = 0
+    trial[2, 2], halves = 1, (side * hull[0, 0], side * hull[len(hull) // 4, 1])
+    for k in range(2):
+        if not abs((box[k + 2] - box[k]) / (2 * halves[k]) - 1) < _LOOSE:
+            return
+        trial[k, k], trial[k, 2] = side, (box[k] + box[k + 2]) / 2
+    room, step = scratch(edges.shape, np.float32), step_of(trial, pitch)
+    fit_once(image, edges[:48], trial, np.float32(2) * step, 3, SHIFT)
+    inner = room[: print_of(edges, room)]  # an outline may as well catch a frame's other edge
+    printed = 4 * len(inner) > len(edges)
+    for reach in (2, 1):
+        fit_once(image, inner if printed else edges, trial, step, reach, SHIFT)
+    for k in range(2):
+        stray = trial[k, 2] + halves[k] - np.rint(trial[k, 2] + halves[k])
+        trial[k, 2] -= stray * (abs(stray) < _WHOLE_PIXEL)
+    _measure(image, edges, trial, step, other)
+    if other[6] > found[6] or (printed and other[2] > max(found[2] - _CLEARLY / 2, _DONE)):
+        copy_into(pose, trial)
+        other[3] = fit_once(image, edges, trial, step, 1, SHIFT)
+        copy_into(found, other)
 
 
 @borrowing
@@ -200,6 +216,14 @@ def _finish(
     step = step_of(pose, pitch)
     fit_once(image, edges[:48], pose, step, 3, AFFINE)
     out[3] = fit_once(image, edges, pose, step, 1, AFFINE)
+    _measure(image, edges, pose, step, out)
+
+
+@borrowing
+def _measure(
+    image: Packed, edges: np.ndarray, pose: np.ndarray, step: np.float32, out: np.ndarray
+) -> None:
+    """Write the `COLUMNS`, but for the one that a fit gives."""
     points = scratch((3, len(edges)), np.float32)
     point_agreements(image, edges, pose, step, points)
     out[0], out[1], out[2] = overall, outline, colours = agreement(points, edges)

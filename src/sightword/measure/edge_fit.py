@@ -44,6 +44,16 @@ def step_of(pose: np.ndarray, pitch: float) -> np.float32:
 
 
 @borrowing
+def print_of(edges: np.ndarray, out: np.ndarray) -> int:
+    """Write the points that are not on the outline, and return their number."""
+    count = 0
+    for point in range(len(edges)):
+        copy_into(out[count], edges[point])
+        count += not edges[point, ON_OUTLINE]
+    return count
+
+
+@borrowing
 def _place(edges: np.ndarray, pose: np.ndarray, out: np.ndarray) -> None:
     """Write the edge points' x and y in the image, and their unit normals there: shape (4, n)."""
     own, columns = scratch((3, 3), np.float32), scratch((NORMAL_Y + 1, len(edges)), np.float32)

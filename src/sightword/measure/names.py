@@ -17,6 +17,7 @@ from sightword.measure.search import Search
 _WORTH_TRYING = 0.2  # a name's share of its place, once its size is allowed for
 _BETTER = 1.05  # times as likely as the sizes of the other names there
 _CHANCE, _TELLING = 0.35, 0.5  # correlations of detail
+_LONG = 2.5, 4  # aspects; squeezed into a disc, any word or stick has the directions of any other
 _OUTLINED = 0.5  # the fit of an outline from which a place has a face
 
 
@@ -31,6 +32,8 @@ def measure_names(found: Hypotheses, search: Search) -> Hypotheses:
     ranked = np.sort(np.column_stack([np.full(len(detail), _CHANCE), detail]), 1)
     best, second = ranked[:, -1:], ranked[:, -2:-1]
     lead = detail - np.where(detail == best, second, best)
+    aspects = search.model.exemplars.aspects[found.views[places.leaders], None]
+    lead = np.minimum(lead, lead * np.interp(aspects, _LONG, (1, 0)))
 
     named, matches = places.ranks >= 0, np.full(detail.shape, -np.inf)
     np.maximum.at(matches, (places.at[named], places.ranks[named]), found.column("match")[named])

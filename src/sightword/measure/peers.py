@@ -5,6 +5,7 @@ import numpy as np
 from sightword.boxes import iou, nms, pair_iou
 from sightword.compute.jit import kernel
 from sightword.hypotheses import Hypotheses
+from sightword.teaching.views import PRINTED
 
 _PLAUSIBLE = 0.0  # of the box head
 _POOR, _GOOD, _NEARLY_EXACT, _EXACT = 0.7, 0.82, 0.9, 0.94  # matches
@@ -13,7 +14,7 @@ _PATCHES = 6  # from which a pose is seldom chance
 _SAME_POSE = 0.2  # the difference of two poses' turns and sizes, against their size
 _OWN_PIXELS = 0.2  # a residual; another copy has its own grain, wear and light
 _SAME_PLACE = 0.4
-_PLAIN = 0.35  # print sets the standard even so, since on a screen every copy of it is exact
+_INKED = 0.35
 _MOST_PEERS, _MOST_ASKED = 4, 64
 
 
@@ -24,7 +25,7 @@ def measure_peers(found: Hypotheses) -> Hypotheses:
     where chance poses would differ. Its `_lags` are behind the clearest copy in this light.
 
     The very copy that a plain object was taught from sets none of those standards: it matches in
-    its grain and its glints too, as no other can."""
+    its grain and glints too, as no other can. Print sets them, since on a screen every copy can."""
     if "edges" not in found.evidence:
         return found
     match = sum(found.evidence[name] for name in ("edges", "edge_colours", "likeness")) / 3
@@ -42,10 +43,15 @@ def measure_peers(found: Hypotheses) -> Hypotheses:
     )
 
 
+def are_plain(found: Hypotheses) -> np.ndarray:
+    """Which rows' objects are known by their outline and colour, having little print."""
+    return (found.column("inked") < _INKED) & (found.column("printed") < PRINTED)
+
+
 def _as_taught(found: Hypotheses) -> np.ndarray:
     """Which rows lie where the image repeats a plain view's own pixels: one place for each."""
     residuals = found.evidence["residual"]
-    rows = np.flatnonzero((residuals < _OWN_PIXELS) & (found.evidence["inked"] < _PLAIN))
+    rows = np.flatnonzero((residuals < _OWN_PIXELS) & are_plain(found))
     if not len(rows):
         return np.zeros(len(found), bool)
     rows = rows[np.argsort(residuals[rows], kind="stable")]

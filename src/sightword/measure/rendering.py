@@ -17,13 +17,16 @@ _SUDDEN = 0.08, 0.16  # of those ends: more than in any photo, and fewer than on
 
 
 def measure_rendering(found: Hypotheses, search: Search) -> Hypotheses:
-    """If so, adds how far the best fit at each place is from its view: as a whole in
-    ``drawn_unlike``, and in the worst block in ``drawn_mark``. Both are zero in a photograph."""
+    """Adds ``drawn``, from 0 to 1. Times that, how far the best fit at each place is from its view:
+    as a whole in ``drawn_unlike``, and in the worst block in ``drawn_mark``."""
     drawn = np.interp(_sudden_shares(search.pixels, found.boxes).mean(), _SUDDEN, (0, 1))
     misfits = np.column_stack([1 - found.evidence["likeness"], found.evidence["worst_block"]])
     if drawn:
         misfits = _least_there(found.boxes, neighbours(found.boxes), found.objects, misfits)
-    return found.with_evidence(drawn_unlike=drawn * misfits[:, 0], drawn_mark=drawn * misfits[:, 1])
+    unlike, mark = drawn * misfits.T
+    return found.with_evidence(
+        drawn=np.full(len(found), drawn), drawn_unlike=unlike, drawn_mark=mark
+    )
 
 
 @kernel

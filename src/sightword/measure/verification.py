@@ -22,7 +22,7 @@ from sightword.compute.simd import (
 from sightword.features.packed import Packed, grey_of, level_for, read_colours
 from sightword.hypotheses import BLOCKS, Hypotheses
 from sightword.measure.search import Search
-from sightword.teaching.exemplars import SIDE, Exemplars
+from sightword.teaching.exemplars import SIDE, Exemplars, samples_across
 from sightword.teaching.grain import grain
 
 # Each column, and its value for a hypothesis that has no pose.
@@ -130,12 +130,22 @@ def _verify(
 def _warp_back(image: Packed, step: np.ndarray, seen: np.ndarray, inside: np.ndarray) -> None:
     """Red, green, blue and grey planes under a template."""
     (xx, xy, x0), (yx, yy, y0) = step[0], step[1]
-    level = level_for(image.levels, np.sqrt(abs(xx * yy - xy * yx)))
+    across, down = np.hypot(xx, yx), np.hypot(xy, yy)
+    count = max(samples_across(across, down), samples_across(down, across), 1)
+    dx, dy = (xx, yx) if across > down else (xy, yy)
+    level = level_for(image.levels, np.sqrt(abs(xx * yy - xy * yx) / count))
     width, height = np.float32(image.levels[0, 1]), np.float32(image.levels[0, 2])
     xs, ys = scratch(len(_US), np.float32), scratch(len(_US), np.float32)
-    for i in range(len(xs)):
-        xs[i], ys[i] = xx * _US[i] + xy * _VS[i] + x0, yx * _US[i] + yy * _VS[i] + y0
-    read_colours(image.values, level, xs, ys, seen)
+    more = scratch((3, len(_US)), np.float32)
+    for sample in range(count):
+        along, share = np.float32((sample + 0.5) / count - 0.5), np.float32(1 / (sample + 1))
+        x, y = x0 + along * dx, y0 + along * dy
+        for i in range(len(xs)):
+            xs[i], ys[i] = xx * _US[i] + xy * _VS[i] + x, yx * _US[i] + yy * _VS[i] + y
+        read_colours(image.values, level, xs, ys, more if sample else seen)
+        for k in range(3 if sample else 0):
+            for i in range(len(xs)):
+                seen[k, i] += share * (more[k, i] - seen[k, i])
     for i in range(len(xs)):
         inside[i] = (xs[i] > 0) & (xs[i] < width) & (ys[i] > 0) & (ys[i] < height)
         seen[_GREY, i] = grey_of(seen[0, i], seen[1, i], seen[2, i])

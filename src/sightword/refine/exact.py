@@ -6,10 +6,17 @@ from sightword.compute.copying import copy_into
 from sightword.compute.jit import inlined, kernel
 from sightword.compute.parallel import each, shares
 from sightword.features.packed import Packed
-from sightword.measure.edge_fit import AFFINE, PERSPECTIVE, RIGID, SHIFT, fit_once, step_of
+from sightword.measure.edge_fit import (
+    AFFINE,
+    PERSPECTIVE,
+    RIGID,
+    SHIFT,
+    fit_once,
+    print_of,
+    step_of,
+)
 from sightword.model import Model
 from sightword.model.tables import ROUND
-from sightword.teaching.edges import ON_OUTLINE
 
 _NEARLY_RIGID = 0.12  # of stretch, up to which a part is tried as lying square to the camera
 _GOOD_ENOUGH = 0.85  # a rigid fit that perspective could only follow the noise of
@@ -110,10 +117,8 @@ def _exact_pose(
     if not fit > rigid_fit + _BETTER * (1 - rigid_fit):
         return rigid, rigid_fit
     # Seen at a slant, an outline is the rim of the sides too. Only print is surely on the face.
-    on_face, count = np.empty_like(fine), 0
-    for point in range(len(fine)):
-        copy_into(on_face[count], fine[point])
-        count += not fine[point, ON_OUTLINE]
+    on_face = np.empty_like(fine)
+    count = print_of(fine, on_face)
     for reach in (2, 1, 1):
         if 2 * count > len(fine):
             fit_once(image, on_face[:count], tilted, step, reach, free)

@@ -16,7 +16,7 @@ _FULL = 10  # objects; fewer have fewer chances of a false alarm, and a lower ba
 _PORTRAIT = 0.4  # of the bar, since the network already doubts what only portraits have shown
 _STEEPNESS = 3  # how fast the bars fall once one is cleared; a step would make video flicker
 _BEND = 4  # the most that log-odds are stretched or squeezed around the threshold
-_MANY = 30  # objects; the fitting jobs end about there
+_FEW, _MANY = 3, 30  # objects; the real fitting jobs lie between
 _CLEAREST = 8  # log-odds; past that, a picture gets no easier
 
 
@@ -50,4 +50,4 @@ def signs(found: Hypotheses, n_objects: int) -> np.ndarray:
     chances = found.scores
     doubt, say = 1 - np.exp(-(chances * (1 - chances)).sum() / 2), chances * chances + 1e-12
     usual = (found.log_odds.clip(0, _CLEAREST) * say).sum() / say.sum()
-    return np.array([1, doubt, usual, np.log(min(n_objects, _MANY))])
+    return np.array([1, doubt, usual, np.log(min(max(n_objects, _FEW), _MANY))])

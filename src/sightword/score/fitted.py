@@ -20,6 +20,7 @@ GREY_WEIGHTS = WEIGHTS.with_name("grey_weights.json")  # where every colour matc
 # slant spoils every other measure. The fitting jobs have few such cases, so the network is too
 # timid there: over this range of pose votes, the log-odds gain up to this much. An object that was
 # seen in several photos gains nothing, since a poor match with them all is likely another flavour.
+# Nor does one on a screen, where there is no camera, and any text shares its letters.
 _STRONG_VOTES = (4, 10)
 _STRONG_VOTES_GAIN = 2.2
 
@@ -88,4 +89,5 @@ class FittedScorer:
 
 def _strong_votes_gain(found: Hypotheses) -> np.ndarray:
     votes = np.fmax(found.column("pose_votes") * found.column("seen_once"), 0)  # NaN too becomes 0
-    return np.interp(votes, _STRONG_VOTES, (0, _STRONG_VOTES_GAIN)).astype(np.float32)
+    gain = np.interp(votes, _STRONG_VOTES, (0, _STRONG_VOTES_GAIN)).astype(np.float32)
+    return gain * (1 - found.column("drawn"))

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from sightword import boxes
-from sightword.compute.jit import kernel
+from sightword.compute.jit import borrowing, kernel
 from sightword.compute.parallel import stream
 from sightword.compute.table import Table
 from sightword.features.light import LUMA
@@ -26,6 +26,7 @@ N_EDGES, N_SPOTS, N_HULL = 96, 24, 24
 EDGE_SIDE = 48  # the root of the object's area, in the pixels where its edges are found
 _FINE_SIDE, _N_FINE = 128, 256
 _LONGEST = 256
+_MOST_SAMPLES = 4
 
 # By column: its shape, its type, and the bounds that kernels rely on.
 _COLUMNS: dict[str, tuple[tuple[int, ...], type, float, float]] = {
@@ -191,11 +192,19 @@ def face_and_detail(view: View, hull: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 
 def template_of(view: View) -> np.ndarray:
-    zoom = SIDE / boxes.sizes(view.box)
+    size = boxes.sizes(view.box)
+    samples = SIDE * np.array([samples_across(*size), samples_across(*size[::-1])])
+    zoom, window = samples / size, np.array([0, 0, *samples])
     matrix = np.diag([*zoom, 1.0])
     matrix[:2, 2] = -view.box[:2] * zoom
-    window = np.array([0, 0, SIDE, SIDE])
-    return warped(view.layers, matrix, float(np.sqrt(zoom.prod())), window, cv2.BORDER_REPLICATE)
+    fine = warped(view.layers, matrix, float(np.sqrt(zoom.prod())), window, cv2.BORDER_REPLICATE)
+    return cv2.resize(fine, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+
+
+@borrowing
+def samples_across(width: float, height: float) -> int:
+    """How many samples a template's pixel is the mean of. A wide one would alias with a single."""
+    return min(int(width / height), _MOST_SAMPLES) if width > height > 0 else 1
 
 
 def _spots(template: np.ndarray, size: np.ndarray) -> np.ndarray:
