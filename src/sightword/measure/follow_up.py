@@ -33,14 +33,15 @@ _MOST_COPIES, _MOST_ROUNDS = 8, 12  # a copy on a shelf has eight neighbours
 _MOST_TRIED = 150  # per VGA frame
 _SLENDER, _HALF_FIT = 6, 0.45  # in a bundle of such things, a first fit often lies between two
 _SAME_SIZE = 0.12
+_NOTHING = Hypotheses.none()
 _SMALLEST = 18  # pixels of the window, below which any blob fits
 
 
 def add_look_alikes(found: Hypotheses, search: Search) -> Hypotheses:
     """Votes split between look-alikes, and may miss the right one. So all are tried at a fit, and
     a longer one is also tried as continuing it at either end, step by step through a series."""
-    model = search.model
-    if not (model.calibration.look_alikes[found.objects, 0] >= 0).any():
+    model, likely = search.model, (found.column("match") > EXACT) | (found.column("box_head") > 0)
+    if not (model.calibration.look_alikes[found.objects[likely]] >= 0).any():
         return found
     sure, others = _with_look_alikes(found, search)
     seeds = [Hypotheses.of(others, sure.boxes, match=sure.column("match"))]
@@ -121,7 +122,8 @@ def _sure(found: Hypotheses, search: Search, least: np.ndarray | float = EXACT) 
     match = found.column("match")
     large = boxes.sides(found.boxes) * search.window.tile.zoom > _SMALLEST
     rows = np.flatnonzero(large & (match > least))
-    return _unknown(found[rows[np.argsort(-match[rows], kind="stable")]], Hypotheses.none(), search)
+    sure = found[rows[np.argsort(-match[rows], kind="stable")]]
+    return _unknown(sure, _NOTHING, search) if len(sure) > 1 else sure
 
 
 def _unknown(new: Hypotheses, known: Hypotheses, search: Search) -> Hypotheses:
