@@ -28,6 +28,7 @@ def test_one_picture_each_gives_every_copy_its_place_and_angle(case, period):
     detector = Detector().fit(load_dataset(folder / "teach"))
     for scene, expected in json.loads((folder / "expected.json").read_text()).items():
         found = detector.detect(folder / scene)
+        found = found[~found.cut]  # the labels leave those out
         assert found.counts() == expected["counts"], scene
         for copy in expected["objects"]:
             centre = np.array([copy["centre"]])

@@ -3,7 +3,7 @@
 import pytest
 from staging import assert_finds, paste, photo, strewn, table
 
-from sightword import Dataset, Detector
+from sightword import Dataset, Detector, boxes
 from sightword.demo.objects import generated_object
 
 
@@ -51,4 +51,8 @@ def test_removing_objects_leaves_the_rest(grown, things, tmp_path):
     grown.save(tmp_path / "model")
     detector = Detector.load(tmp_path / "model").remove("book", "duck")
     scene = strewn(things, ["packet", "sardines", "mug", "book", "duck"], 7)
-    assert_finds(detector.detect(scene.image), scene.names[:3], scene.xyxy[:3])
+    found = detector.detect(scene.image)
+    assert not {"book", "duck"} & set(found.names)
+    # The book is now an untaught thing, which may pass for another flat print.
+    elsewhere = boxes.iou(found.xyxy, scene.xyxy[3:4])[:, 0] < 0.5
+    assert_finds(found[elsewhere], scene.names[:3], scene.xyxy[:3])

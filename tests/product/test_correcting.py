@@ -35,7 +35,7 @@ def test_a_typing_error_is_merged_with_its_object(one_shot, objects):
 
 def test_a_background_stops_its_false_alarms_and_spares_a_true_copy(one_shot, objects, caplog):
     impostor, background = objects["book"].copy(), table(1)
-    paste(impostor, ball("#3050d0"), (impostor.shape[1] / 2, impostor.shape[0] / 2), 0.6)
+    paste(impostor, ball("#3050d0"), (impostor.shape[1] / 2, impostor.shape[0] / 2), 0.35)
     paste(background, impostor, (170, 240))
     scene = background.copy()
     paste(scene, objects["book"], (470, 240))
