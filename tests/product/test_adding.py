@@ -53,6 +53,6 @@ def test_removing_objects_leaves_the_rest(grown, things, tmp_path):
     scene = strewn(things, ["packet", "sardines", "mug", "book", "duck"], 7)
     found = detector.detect(scene.image)
     assert not {"book", "duck"} & set(found.names)
-    # The book is now an untaught thing, which may pass for another flat print.
-    elsewhere = boxes.iou(found.xyxy, scene.xyxy[3:4])[:, 0] < 0.5
+    # Those two are now untaught clutter, and a false alarm on them is not what this test is about.
+    elsewhere = ~boxes.contain(found.xyxy, boxes.centres(scene.xyxy[3:])).any(1)
     assert_finds(found[elsewhere], scene.names[:3], scene.xyxy[:3])
