@@ -11,19 +11,6 @@ def crowd(rng):
     return boxes.around(rng.uniform(0, 100, (80, 2)), rng.uniform(5, 60, (80, 2)))
 
 
-def test_neighbours_are_the_boxes_that_intersect(crowd):
-    xyxy = crowd.round().astype(np.float32)  # so that some only touch
-    starts, others = boxes.neighbours(xyxy)
-    meets = (boxes.intersections(xyxy, xyxy) > 0) & ~np.eye(len(xyxy), dtype=bool)
-    for i, row in enumerate(meets):
-        assert sorted(others[starts[i] : starts[i + 1]]) == np.flatnonzero(row).tolist()
-    assert [part.tolist() for part in boxes.neighbours(xyxy[:0])] == [[0], []]
-
-
-def test_shares_of_a_box_inside_another():
-    assert boxes.pair_shares(np.float32([1, 1, 3, 3]), np.float32([0, 0, 4, 4])) == (1, 0.25)
-
-
 def test_iou_matches_pycocotools(crowd):
     xywh = np.hstack([crowd[:, :2], boxes.sizes(crowd)])
     expected = mask.iou(xywh, xywh, [0] * len(crowd))

@@ -80,46 +80,6 @@ def bounds(points: np.ndarray) -> np.ndarray:
     return np.concatenate([points.min(-2), points.max(-2)], -1)
 
 
-def neighbours(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """``others[starts[i]:starts[i + 1]]`` are the boxes that box i intersects. By a sweep, so that
-    a large image costs little more than its parts."""
-    order = np.argsort(boxes[:, 0])
-    return _swept(boxes[order], order)
-
-
-@kernel
-def _swept(swept: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    starts = np.zeros(len(swept) + 1, np.int64)
-    others, free = np.empty(0, np.int32), starts
-    for fill in (False, True):
-        for a in range(len(swept)):
-            for b in range(a + 1, len(swept)):
-                if swept[b, 0] >= swept[a, 2]:
-                    break
-                if swept[b, 1] < swept[a, 3] and swept[a, 1] < swept[b, 3]:
-                    i, j = order[a], order[b]
-                    if fill:
-                        others[free[i]], others[free[j]] = j, i
-                    free[i + 1 - fill] += 1
-                    free[j + 1 - fill] += 1
-        if not fill:
-            for i in range(len(swept)):
-                starts[i + 1] += starts[i]
-            others, free = np.empty(starts[-1], np.int32), starts.copy()
-    return starts, others
-
-
-@borrowing
-def pair_shares(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
-    """The share of each of two boxes that lies in the other, for use inside kernels."""
-    width = max(min(a[2], b[2]) - max(a[0], b[0]), 0.0)
-    shared = width * max(min(a[3], b[3]) - max(a[1], b[1]), 0.0)
-    return (
-        shared / max((a[2] - a[0]) * (a[3] - a[1]), 1e-9),
-        shared / max((b[2] - b[0]) * (b[3] - b[1]), 1e-9),
-    )
-
-
 def sides(boxes: np.ndarray) -> np.ndarray:
     """The root of each box's area."""
     return np.sqrt(areas(boxes))

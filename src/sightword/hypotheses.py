@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from sightword.compute.table import Table
+from sightword.overlaps import Overlaps
 
 THRESHOLD = 0.5
 """Scores are scaled so that every object's learned threshold lies here."""
@@ -97,6 +98,9 @@ class Hypotheses(Table):
         more = {name: np.ascontiguousarray(values, np.float32) for name, values in columns.items()}
         fields: list[Any] = [*self._arrays(), {**self.evidence, **more}]
         return type(self)(*fields)
+
+    def overlaps(self) -> Overlaps:
+        return Overlaps.of(self.boxes, self.objects)
 
     @property
     def scores(self) -> np.ndarray:

@@ -11,6 +11,7 @@ from sightword import boxes
 from sightword.measure import Search
 from sightword.measure.names import measure_names
 from sightword.measure.places import _grouped
+from sightword.overlaps import Overlaps
 from sightword.propose.region.voter import Verdict
 from sightword.teaching.proportions import Proportions
 
@@ -37,7 +38,7 @@ def test_things_at_many_depths_have_no_proportions(rng):
 def test_places_agree_with_their_twin(rng):
     xyxy = np.float32(boxes.around(rng.uniform(0, 90, (80, 2)), rng.uniform(25, 35, (80, 2))))
     ranked = rng.permutation(80)[:50]
-    leaders, at = _grouped(xyxy, boxes.neighbours(xyxy), ranked)
+    leaders, at = _grouped(Overlaps.of(xyxy, np.zeros(80, int)), ranked)
     twin = ranked[boxes.nms(xyxy[ranked], -np.arange(50), np.zeros(50), 0.3)]
     overlaps = boxes.iou(xyxy, xyxy[twin])
     assert leaders.tolist() == twin.tolist()

@@ -38,7 +38,7 @@ def test_a_photograph_of_the_same_counts_for_nothing(screen, camera):
         "grain": np.uint8(screen + grain),
         "compression": cv2.imdecode(cv2.imencode(".jpg", screen)[1], cv2.IMREAD_COLOR),
     }[camera]
-    assert not measured(photo)["drawn_mark"].any()
+    assert "drawn_mark" not in measured(photo)
 
 
 @pytest.mark.parametrize("box", [(40, 50, 80, 70), (-9, -9, 70, 14), (250, 60, 330, 61)])

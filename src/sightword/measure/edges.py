@@ -5,8 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from sightword import boxes
-from sightword.boxes import pair_iou
-from sightword.compute.jit import kernel
 from sightword.compute.parallel import each, shares
 from sightword.features.packed import Packed
 from sightword.hypotheses import Hypotheses
@@ -15,6 +13,7 @@ from sightword.measure.search import Search
 from sightword.teaching.exemplars import Exemplars
 
 _WORTH_ALIGNING = 0  # a promise below which lie under 1% of the copies that would be found
+_WORTH_KEEPING = -4  # and one below which lie 0.4% of those that would be ranked at all
 _VOTED, _OCCUPIED = 0.1, 1.5  # the votes for all objects that show a thing, and what that adds
 _HOPELESS = 12  # less promise than another row at its place has
 _CHEAPER = 4  # a rigid thing has few views to try, and its edges can overrule weak votes
@@ -24,39 +23,19 @@ _ROUGH, EXACT = 0.45, 0.7  # the agreement of edges from which a pose begins to 
 
 def measure_edges(found: Hypotheses, search: Search) -> Hypotheses:
     """Gives poses to regions, improves those that have one, and adds `COLUMNS`."""
-    model = search.model
     evidence, posed = found.evidence, found.views >= 0
     promise = evidence["box_head"] + 10 * evidence["region_votes"] + 2 * found.column("pose_weight")
     promise += _OCCUPIED * np.minimum(evidence["any_votes"] / _VOTED, 1)
-    promise += _CHEAPER * model.rigid[found.objects]
-    kept = ~posed | (promise > _WORTH_ALIGNING)
-    found, posed, promise = found[kept], posed[kept], promise[kept]
-    found = _aligned(found, search, np.flatnonzero(posed))
-    columns = found.objects, ~posed & (promise > _WORTH_ALIGNING), promise, found.evidence["match"]
-    rows = _worth_a_search(found.boxes, boxes.neighbours(found.boxes), *columns)
-    return _placed(_aligned(found, search, rows), search)
-
-
-@kernel
-def _worth_a_search(
-    xyxy: np.ndarray,
-    near: tuple,
-    objects: np.ndarray,
-    wanted: np.ndarray,
-    promise: np.ndarray,
-    match: np.ndarray,
-) -> np.ndarray:
-    """The search for a turn is dear, and a region adds little to an exact fit at its place."""
-    (starts, others), rows, count = near, np.empty(len(xyxy), np.int64), 0
-    for i in range(len(xyxy)):
-        worth = wanted[i]
-        for j in others[starts[i] : starts[i + 1]]:
-            overlap = pair_iou(xyxy[i], xyxy[j])
-            worth &= not (overlap > 0.5 and objects[i] == objects[j] and match[j] > _SETTLED)
-            worth &= not (overlap > 0.4 and promise[j] > promise[i] + _HOPELESS)
-        rows[count] = i
-        count += worth
-    return rows[:count]
+    promise += _CHEAPER * search.model.rigid[found.objects]
+    worth = promise > _WORTH_ALIGNING
+    found = _aligned(found, search, np.flatnonzero(posed & worth))
+    # The search for a turn is dear. A region that is spared it for a better row's sake must go, or
+    # it would escape all that the pixels say against that place.
+    near = found.overlaps()
+    settled = near.same & (near.iou > 0.5) & (found.evidence["match"] > _SETTLED)[near.others]
+    spared = near.any(settled) | (promise + _HOPELESS < near.most(promise, near.iou > 0.4))
+    kept = np.where(posed, worth, ~spared & (promise > _WORTH_KEEPING))
+    return _placed(_aligned(found, search, np.flatnonzero(kept & worth & ~posed))[kept], search)
 
 
 def fitted(new: Hypotheses, search: Search) -> Hypotheses:

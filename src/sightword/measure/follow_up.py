@@ -7,7 +7,6 @@ from itertools import product
 import numpy as np
 
 from sightword import boxes
-from sightword.boxes import neighbours, pair_iou
 from sightword.compute.copying import copy_into
 from sightword.compute.jit import borrowing, kernel
 from sightword.compute.selection import largest_at
@@ -19,6 +18,7 @@ from sightword.measure.edges import EXACT, fitted
 from sightword.measure.search import Search
 from sightword.measure.thumbnails import SHIFTS, colour_score, edge_scores, thumbnail
 from sightword.model import Model
+from sightword.overlaps import Overlaps
 from sightword.teaching.exemplars import N_HULL
 from sightword.teaching.proportions import length_of
 
@@ -132,35 +132,27 @@ def _unknown(new: Hypotheses, known: Hypotheses, search: Search) -> Hypotheses:
         return new
     columns = ((h.objects, h.boxes, h.views, h.poses, h.column("match")) for h in (known, new))
     objects, xyxy, *rest = map(np.concatenate, zip(*columns, strict=True))
-    hulls, near = search.model.exemplars.hulls, neighbours(xyxy)
-    return new[~_repeats(len(known), objects, xyxy, *rest, hulls, *near)[len(known) :]]
+    near, hulls = Overlaps.of(xyxy, objects), search.model.exemplars.hulls
+    return new[~_repeats(len(known), near, boxes.centres(xyxy), *rest, hulls)[len(known) :]]
 
 
 @kernel
 def _repeats(
     first: int,
-    objects: np.ndarray,
-    xyxy: np.ndarray,
+    near: Overlaps,
+    centres: np.ndarray,
     views: np.ndarray,
     poses: np.ndarray,
     match: np.ndarray,
     hulls: np.ndarray,
-    starts: np.ndarray,
-    others: np.ndarray,
 ) -> np.ndarray:
-    repeated = np.zeros(len(xyxy), np.bool_)
-    for i in range(first, len(xyxy)):
-        for j in others[starts[i] : starts[i + 1]]:
-            if (
-                j < i
-                and objects[i] == objects[j]
-                and not repeated[j]
-                and match[j] > match[i] - _NEARLY
-            ):
-                dx = (xyxy[i, 0] + xyxy[i, 2] - xyxy[j, 0] - xyxy[j, 2]) / 2
-                dy = (xyxy[i, 1] + xyxy[i, 3] - xyxy[j, 1] - xyxy[j, 3]) / 2
-                near = views[j] < 0 or _shift_in_widths(hulls[views[j]], poses[j], dx, dy) < 0.5
-                repeated[i] |= near and pair_iou(xyxy[i], xyxy[j]) > 0.4
+    repeated = np.zeros(len(views), np.bool_)
+    for k in range(near.starts[first], len(near.rows)):
+        i, j = near.rows[k], near.others[k]
+        earlier = j < i and near.same[k] and near.iou[k] > 0.4 and not repeated[j]
+        if earlier and match[j] > match[i] - _NEARLY:
+            dx, dy = centres[i, 0] - centres[j, 0], centres[i, 1] - centres[j, 1]
+            repeated[i] |= views[j] < 0 or _shift_in_widths(hulls[views[j]], poses[j], dx, dy) < 0.5
     return repeated
 
 

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sightword import boxes
-from sightword.boxes import pair_iou
 from sightword.compute.jit import kernel
 from sightword.hypotheses import Hypotheses
 from sightword.measure.search import Search
+from sightword.overlaps import SAME_PLACE, Overlaps
 
 VOTED = 0.08
 """The votes for all objects together from which a place counts."""
@@ -16,7 +15,7 @@ VOTED = 0.08
 OWN_FIT = 0.85
 """The match from which a row knows its own extent better than its place does."""
 
-_SAME_PLACE, _APART = 0.55, 0.3  # overlaps
+_APART = 0.3  # an overlap
 _NAMES = 8
 _TEMPER = 0.35  # the box head is far surer of names than it is right
 
@@ -43,7 +42,7 @@ class Places(NamedTuple):
             return None
         merit = found.column("region_votes") + found.column("match")
         rows = rows[np.argsort(-merit[rows], kind="stable")]
-        leaders, at = _grouped(found.boxes, boxes.neighbours(found.boxes), rows)
+        leaders, at = _grouped(found.overlaps(), rows)
         log_odds = search.box_head(found, leaders).log_odds
         names = np.argsort(-log_odds, 1, kind="stable")[:, :_NAMES]
         ranked = np.take_along_axis(log_odds, names, 1)
@@ -54,18 +53,17 @@ class Places(NamedTuple):
 
 
 @kernel
-def _grouped(xyxy: np.ndarray, near: tuple, ranked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _grouped(near: Overlaps, ranked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The first of the ``ranked`` rows at each place, and every row's place, or -1."""
-    (starts, others), count = near, 0
-    leaders, at = np.empty(len(ranked), np.int64), np.full(len(xyxy), -1)
-    nearest = np.zeros(len(xyxy), np.float32)
+    leaders, at = np.empty(len(ranked), np.int64), np.full(len(near.starts) - 1, -1)
+    nearest, count = np.zeros(len(at), np.float32), 0
     for i in ranked:
         if nearest[i] > _APART:
             continue
         leaders[count], at[i], nearest[i] = i, count, 1
-        for j in others[starts[i] : starts[i + 1]]:
-            overlap = pair_iou(xyxy[i], xyxy[j])
-            at[j] = count if overlap > max(nearest[j], _SAME_PLACE) else at[j]
+        for k in range(near.starts[i], near.starts[i + 1]):
+            j, overlap = near.others[k], near.iou[k]
+            at[j] = count if overlap > max(nearest[j], SAME_PLACE) else at[j]
             nearest[j] = max(nearest[j], overlap)
         count += 1
     return leaders[:count], at

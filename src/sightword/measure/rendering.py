@@ -3,43 +3,31 @@ comes between a copy and its view there, so whatever differs is another thing.""
 
 import numpy as np
 
-from sightword.boxes import neighbours, pair_iou
 from sightword.compute.jit import kernel
 from sightword.features.packed import Packed
 from sightword.hypotheses import Hypotheses
 from sightword.measure.search import Search
+from sightword.overlaps import SAME_PLACE
 
 _LINES, _MARGIN = 24, 8  # that are read across a box, and pixels beside it
 _STEP = 8  # grey levels
-_SAME_PLACE = 0.55
 _FEW = 10  # ends of runs, which chance could make sudden
 _SUDDEN = 0.08, 0.16  # of those ends: more than in any photo, and fewer than on a screen
 
 
 def measure_rendering(found: Hypotheses, search: Search) -> Hypotheses:
-    """Adds ``drawn``, from 0 to 1. Times that, how far the best fit at each place is from its view:
-    as a whole in ``drawn_unlike``, and in the worst block in ``drawn_mark``."""
+    """On a screen, adds ``drawn``, up to 1. Times that, how far the best fit at each place is from
+    its view: as a whole in ``drawn_unlike``, and in the worst block in ``drawn_mark``."""
     drawn = np.interp(_sudden_shares(search.pixels, found.boxes).mean(), _SUDDEN, (0, 1))
-    misfits = np.column_stack([1 - found.evidence["likeness"], found.evidence["worst_block"]])
-    if drawn:
-        misfits = _least_there(found.boxes, neighbours(found.boxes), found.objects, misfits)
-    unlike, mark = drawn * misfits.T
+    if not drawn:
+        return found
+    near = found.overlaps()
+    there = near.same & (near.iou > SAME_PLACE)
     return found.with_evidence(
-        drawn=np.full(len(found), drawn), drawn_unlike=unlike, drawn_mark=mark
+        drawn=np.full(len(found), drawn),
+        drawn_unlike=drawn * (1 - near.most(found.evidence["likeness"], there)),
+        drawn_mark=drawn * -near.most(-found.evidence["worst_block"], there),
     )
-
-
-@kernel
-def _least_there(
-    xyxy: np.ndarray, near: tuple, objects: np.ndarray, values: np.ndarray
-) -> np.ndarray:
-    (starts, others), least = near, values.copy()
-    for i in range(len(xyxy)):
-        for j in others[starts[i] : starts[i + 1]]:
-            same = objects[i] == objects[j] and pair_iou(xyxy[i], xyxy[j]) > _SAME_PLACE
-            for k in range(values.shape[1] * same):
-                least[i, k] = min(least[i, k], values[j, k])
-    return least
 
 
 @kernel

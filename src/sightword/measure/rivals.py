@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sightword.boxes import neighbours, pair_iou, pair_shares
 from sightword.compute.jit import borrowing, kernel
 from sightword.hypotheses import Hypotheses
 from sightword.measure.search import Search
+from sightword.overlaps import SAME_PLACE, Overlaps
 
 # What look-alikes are told apart by, each so that more is better, and the largest gap that counts.
 _COMPARED = {
@@ -18,7 +18,7 @@ _COMPARED = {
 _MOST = np.array([most for _, most in _COMPARED.values()], np.float32)
 _OF_ANY_RIVAL = 2  # the first columns; the rest need a rival whose edges fit about as well
 _AS_WELL = 0.15
-_SAME_PLACE, _NEAR, _HELD = 0.55, 0.3, 0.75  # shares of a box
+_NEAR, _HELD = 0.3, 0.75  # shares of a box
 _ALL_ROUND = 0.6, 0.72  # the worst of an outline that overshoots a thing, and of one that fits it
 _OWN_PRINT = 0.1  # a whole may match so much worse than its outline fits
 PART, WHOLE = 0.88, 0.9  # shares of two boxes, when one holds the other
@@ -39,8 +39,7 @@ def measure_rivals(found: Hypotheses, search: Search) -> Hypotheses:
     whole = found.column("inside") > _IN_FRAME  # past the frame's edge, anything would fit
     match = found.evidence["match"]
     fits = match, np.minimum(found.column("worst_outline"), match + _OWN_PRINT) * whole
-    near = neighbours(found.boxes)
-    best, around = _compare(found.boxes, near, found.objects, values, *fits, strength)
+    best, around = _compare(found.overlaps(), values, *fits, strength)
     gaps = (best - values).clip(0, _MOST)
     return found.with_evidence(
         **{f"{name}_behind": gap for name, gap in zip(_COMPARED, gaps.T, strict=True)},
@@ -50,35 +49,29 @@ def measure_rivals(found: Hypotheses, search: Search) -> Hypotheses:
 
 @kernel
 def _compare(
-    xyxy: np.ndarray,
-    near: tuple,
-    objects: np.ndarray,
+    near: Overlaps,
     values: np.ndarray,
     edges: np.ndarray,
     outlines: np.ndarray,
     strength: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    best, around = values.copy(), np.zeros((len(xyxy), len(_AROUND)), np.float32)
-    starts, others = near
-    for i in range(len(xyxy)):
-        for j in others[starts[i] : starts[i + 1]]:
-            overlap, (own, other) = pair_iou(xyxy[i], xyxy[j]), pair_shares(xyxy[i], xyxy[j])
-            if objects[i] == objects[j]:
-                if overlap < _SAME_PLACE and other > _HELD:
-                    around[i, 1] = max(around[i, 1], strength[j])
-            elif _part_of(other, own, outlines[i]) > 0.5:
-                continue
-            else:
-                around[i, 3] = max(around[i, 3], _part_of(own, other, outlines[j]))
-                comparable = edges[j] != 0 and edges[j] > edges[i] - _AS_WELL
-                for k in range(
-                    (len(_MOST) if comparable else _OF_ANY_RIVAL) * (overlap > _SAME_PLACE)
-                ):
-                    best[i, k] = max(best[i, k], values[j, k])
-            if overlap < _SAME_PLACE and own > _HELD:
-                around[i, 0] = max(around[i, 0], strength[j])
-            if overlap > _NEAR or (objects[i] == objects[j] and max(own, other) > _NEAR):
-                around[i, 2] = max(around[i, 2], edges[j] - max(edges[i], _CHANCE))
+    best, around = values.copy(), np.zeros((len(values), len(_AROUND)), np.float32)
+    for at, i in enumerate(near.rows):
+        j, overlap, own, other = near.others[at], near.iou[at], near.inside[at], near.held[at]
+        if near.same[at]:
+            if overlap < SAME_PLACE and other > _HELD:
+                around[i, 1] = max(around[i, 1], strength[j])
+        elif _part_of(other, own, outlines[i]) > 0.5:
+            continue
+        else:
+            around[i, 3] = max(around[i, 3], _part_of(own, other, outlines[j]))
+            comparable = edges[j] != 0 and edges[j] > edges[i] - _AS_WELL
+            for k in range((len(_MOST) if comparable else _OF_ANY_RIVAL) * (overlap > SAME_PLACE)):
+                best[i, k] = max(best[i, k], values[j, k])
+        if overlap < SAME_PLACE and own > _HELD:
+            around[i, 0] = max(around[i, 0], strength[j])
+        if overlap > _NEAR or (near.same[at] and max(own, other) > _NEAR):
+            around[i, 2] = max(around[i, 2], edges[j] - max(edges[i], _CHANCE))
     return best, around
 
 

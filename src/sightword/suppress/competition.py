@@ -8,11 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from sightword.boxes import neighbours, pair_iou, pair_shares
+from sightword.boxes import pair_iou
 from sightword.compute.jit import borrowing, kernel
 from sightword.compute.scratch import flat
 from sightword.compute.selection import largest_at
 from sightword.hypotheses import BLOCKS, Hypotheses
+from sightword.overlaps import Overlaps
 from sightword.teaching.exemplars import SIDE, Exemplars
 
 # The shares of common pixels over which a contest goes from nothing to all.
@@ -41,10 +42,10 @@ def suppressed(found: Hypotheses, exemplars: Exemplars, *, rivalry: bool) -> Hyp
     # A copy goes if its best guess is rejected, or most of its guesses are. Other objects stay.
     wanted = found.column("rejected") == 0
     weights, xyxy = scores * np.where(posed, _POSED_BOX, 1), found.boxes
-    rows = found.objects, scores, wanted & rivalry, posed, found.column("runs_on") > _OPEN_END
+    rows = scores, wanted & rivalry, posed, found.column("runs_on") > _OPEN_END
     # Twice: the first guesses at two sides of a carton may only meet once their boxes are voted on.
     for _ in range(2):
-        final, leaders = _compete(xyxy, neighbours(xyxy), *rows, shapes)
+        final, leaders = _compete(Overlaps.of(xyxy, found.objects), *rows, shapes)
         xyxy = _voted_boxes(found.boxes, leaders, weights)
     wanted &= np.bincount(leaders, np.where(wanted, weights, -weights), len(found)) >= 0
     kept = np.flatnonzero(wanted & (leaders == np.arange(len(found))))
@@ -63,9 +64,7 @@ def suppressed(found: Hypotheses, exemplars: Exemplars, *, rivalry: bool) -> Hyp
 
 @kernel
 def _compete(
-    xyxy: np.ndarray,
-    near: tuple,
-    objects: np.ndarray,
+    near: Overlaps,
     scores: np.ndarray,
     rivalry: np.ndarray,
     posed: np.ndarray,
@@ -76,18 +75,16 @@ def _compete(
 
     A winner inherits what its rivals lose, since one of the look-alikes is surely there.
     """
-    left, leaders, inherited = scores.copy(), np.arange(len(xyxy)), np.zeros(len(xyxy))
-    starts, others = near
-    for i in range(len(xyxy)):
+    left, leaders, inherited = scores.copy(), np.arange(len(scores)), np.zeros(len(scores))
+    for i in range(len(scores)):
         strongest, winner, lost = 0.0, i, 0.0
-        for j in others[starts[i] : starts[i + 1]]:
-            if j > i or leaders[j] != j or not (rivalry[j] or objects[i] == objects[j]):
+        for at in range(near.starts[i], near.starts[i + 1]):
+            j, own, other = near.others[at], float(near.inside[at]), float(near.held[at])
+            if j > i or leaders[j] != j or not (rivalry[j] or near.same[at]):
                 continue
             if posed[i] and posed[j]:
                 own, other = _share_explained(i, j, *shapes), _share_explained(j, i, *shapes)
-            else:
-                own, other = pair_shares(xyxy[i], xyxy[j])
-            if objects[i] == objects[j]:
+            if near.same[at]:
                 mutual = np.sqrt(own * other)
                 if mutual > max(_SAME_COPY, strongest):
                     strongest, leaders[i] = mutual, j
