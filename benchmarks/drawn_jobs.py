@@ -27,6 +27,7 @@ from sprites import (
     relief_heights,
     rod,
     screw,
+    seed,
     twin_of,
     wheel,
 )
@@ -152,6 +153,26 @@ def token_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
         things = [token(which, tint) for which in rng.integers(len(reliefs), size=8)]
         elsewhere = replace(camera, ground=rng.uniform(30, 220) + rng.normal(0, 15, 3))
         shown.append(elsewhere.photo(things, rng.choice(["apart", "heap"]), rng, new=True))
+    return sightword.Dataset(lessons), shown
+
+
+def grain_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightword.Sample]]:
+    """Seeds, nuts and fruit, of which no two are alike. A few are boxed, and many are counted."""
+    rng = np.random.default_rng([14, number])
+    taught, boxed = 1 + number % 2, (1, 3, 5)[number % 3]
+
+    def grown(kind: int) -> tuple[str, np.ndarray]:
+        return f"thing {kind}" * int(kind < taught), seed(np.random.default_rng([15, number, kind]), rng)
+
+    ground = (grown(0)[1][..., :3].mean() + rng.uniform(60, 196) + rng.normal(0, 15, 3)) % 256
+    camera = Camera(False, rng.uniform(0.14, 0.4), 0.2, ground, number % 4 == 0)
+    things = [grown(kind) for kind in range(taught) for _ in range(boxed)]
+    lesson = camera.photo(things, "apart", rng, new=False)
+    count = round(12 / camera.scale**2 if number % 4 == 3 else 7 / camera.scale)  # packed, or loose
+    lessons = [crop(lesson, row) for row in range(len(lesson.names))] if number % 5 == 0 else [lesson]
+    kinds = rng.choice([*range(taught)] * 3 + [2, 3], (scenes, count))
+    kinds = kinds[: 3 if count > 60 else None]
+    shown = [camera.photo([*map(grown, row)], "heap", rng, new=True) for row in kinds]
     return sightword.Dataset(lessons), shown
 
 

@@ -16,7 +16,7 @@ import common
 import monotone_network
 import numpy as np
 from context_fit import Decided, fitted_bar, fitted_leniency
-from scorer_jobs import COIL, COMPOSED, CROWDS, DRAWN, TOKENS, Job, all_jobs
+from scorer_jobs import COIL, COMPOSED, CROWDS, DRAWN, GRAINS, PACKS, PAGES, TOKENS, Job, all_jobs
 
 import sightword
 from sightword import boxes
@@ -31,6 +31,7 @@ from sightword.teaching.exemplars import Exemplars
 # How much a job counts, by the way that it was taught. Five boxes an object is the usual case.
 _IMPORTANCE = {"few5": 1.5, "few1": 0.8, "here": 0.8, "there": 0.8, "crops": 0.4}
 _IMPORTANCE |= {"half": 0.8, DRAWN: 0.6, TOKENS: 0.6, COIL: 0.5, CROWDS: 2.5}  # crowds are few
+_IMPORTANCE |= {PACKS: 0.8, PAGES: 0.6, GRAINS: 0.6}
 _COMPOSED_F1 = 0.25  # those jobs are many, and each has few photos
 _EMPTY = 0.5  # the bar deals with photos that hold none of the objects, so they count for less
 # The share of those that may have a detection, which sets the bar. The network was fitted on them,

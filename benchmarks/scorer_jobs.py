@@ -9,14 +9,16 @@ from pathlib import Path
 import common
 import numpy as np
 from compose_clutter import crowd_job
-from drawn_jobs import coil_job, crop, drawn_job, token_job
+from drawn_jobs import coil_job, crop, drawn_job, grain_job, token_job
+from print_jobs import pack_job, page_job
 from spoiling import grey, moved, spoilt
 
 import sightword
 
 DRAWN, TOKENS, COIL, CROWDS = "drawn", "tokens", "coil", "crowds"
+PACKS, PAGES, GRAINS = "packs", "pages", "grains"
 # Drawn: every family with every relation, then parts of wholes, packets, screws and screens.
-COMPOSED = {DRAWN: 109, TOKENS: 8, COIL: 10, CROWDS: 4}
+COMPOSED = {DRAWN: 109, TOKENS: 8, COIL: 10, CROWDS: 4, PACKS: 20, PAGES: 10, GRAINS: 12}
 _KINDS = "cards", "coins"  # each name covers several prints, so no one crop could teach it
 _SETTINGS = "here", "there"  # taught on one kind of background, and sought on the others
 _VARIED = "cards", "boards", "pills", "coins"  # the sets that have several
@@ -63,6 +65,12 @@ class Job:
             return drawn_job(int(self.way), scenes)
         if self.group == TOKENS:
             return token_job(int(self.way), scenes)
+        if self.group == PACKS:
+            return pack_job(data, int(self.way), 2 * scenes)
+        if self.group == PAGES:
+            return page_job(int(self.way), scenes)
+        if self.group == GRAINS:
+            return grain_job(int(self.way), scenes)
         if self.group == CROWDS:
             return crowd_job(data, int(self.way), 4 * scenes)
         return coil_job(data / "coil-100", int(self.way), scenes)

@@ -183,6 +183,27 @@ def packet(style: Rng, rng: Rng) -> np.ndarray:
     return rgba
 
 
+def seed(style: Rng, rng: Rng) -> np.ndarray:
+    """Plump and mottled, with a glint. Its outline, size and shade vary from one to the next."""
+    colour = style.uniform(30, 230) * np.exp(style.normal(0, 0.3, 3))
+    rgba, angles = blank(colour.clip(0, 255)), np.linspace(0, 2 * np.pi, 48, endpoint=False)
+    lobes = style.normal(0, 0.04, (4, 2)) + rng.normal(0, style.uniform(0.005, 0.03), (4, 2))
+    turns = np.outer(angles, range(2, 6))
+    radii = 1 + np.cos(turns) @ lobes[:, 0] + np.sin(turns) @ lobes[:, 1]
+    axes = 90 * np.array([1, style.uniform(0.4, 1)]) * np.exp(rng.normal(0, 0.07, 2))
+    cut_shape(rgba, (oval(0, 0, radii) * axes).clip(-125, 125))
+    depth = np.sqrt(cv2.distanceTransform(rgba[..., 3], cv2.DIST_L2, 3))
+    slope = np.tensordot(rng.normal(0, 1, 2), np.gradient(cv2.blur(depth, (15, 15))), 1)
+    cells = int(style.integers(4, 40))
+    mottle = cv2.resize(rng.standard_normal((cells, cells)), (SIDE, SIDE)) * style.uniform(0, 0.25)
+    light = (0.65 + 0.45 * depth / depth.max() + slope + mottle) * np.exp(rng.normal(0, 0.12))
+    y, x = np.indices((SIDE, SIDE)) - _MIDDLE - rng.normal(0, 20, (2, 1, 1))
+    glint = style.uniform(0, 150) * np.exp(-(x * x + y * y) / 300)
+    own = colour * np.exp(rng.normal(0, 0.05, 3))
+    rgba[..., :3] = (light[..., None] * own + glint[..., None]).clip(0, 255)
+    return rgba
+
+
 def twin_of(rgba: np.ndarray, relation: str, step: int, rng: Rng) -> np.ndarray:
     """A look-alike of a sprite, which teaching must tell from it."""
     if relation == "mirror":

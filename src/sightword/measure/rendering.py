@@ -16,15 +16,14 @@ _SUDDEN = 0.08, 0.16  # of those ends: more than in any photo, and fewer than on
 
 
 def measure_rendering(found: Hypotheses, search: Search) -> Hypotheses:
-    """On a screen, adds ``drawn``, up to 1. Times that, how far the best fit at each place is from
-    its view: as a whole in ``drawn_unlike``, and in the worst block in ``drawn_mark``."""
+    """On a screen, adds how far the best fit at each place is from its view:
+    as a whole in ``drawn_unlike``, and in the worst block in ``drawn_mark``."""
     drawn = np.interp(_sudden_shares(search.pixels, found.boxes).mean(), _SUDDEN, (0, 1))
     if not drawn:
         return found
     near = found.overlaps()
     there = near.same & (near.iou > SAME_PLACE)
     return found.with_evidence(
-        drawn=np.full(len(found), drawn),
         drawn_unlike=drawn * (1 - near.most(found.evidence["likeness"], there)),
         drawn_mark=drawn * -near.most(-found.evidence["worst_block"], there),
     )

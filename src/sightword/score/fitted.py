@@ -17,12 +17,14 @@ from sightword.score.inputs import INPUTS, inputs_of
 WEIGHTS = Path(__file__).with_name("weights.json")
 GREY_WEIGHTS = WEIGHTS.with_name("grey_weights.json")  # where every colour matches, none is proof
 # Many patches that agree on one pose prove a printed thing, even where another camera, blur or a
-# slant spoils every other measure. The fitting jobs have few such cases, so the network is too
-# timid there: over this range of pose votes, the log-odds gain up to this much. An object that was
-# seen in several photos gains nothing, since a poor match with them all is likely another flavour.
-# Nor does one on a screen, where there is no camera, and any text shares its letters.
+# slant spoils every other measure. Composed scenes are kinder to the pixels than real ones, so the
+# network is too timid there: over this range of pose votes, the log-odds gain up to this much. An
+# object that was seen in several photos gains nothing, since a poor match with them all is likely
+# another flavour. Nor does one whose very colours are there, as on a screen or a page: no camera is
+# to blame then, and any text shares its letters.
 _STRONG_VOTES = (4, 10)
 _STRONG_VOTES_GAIN = 2.2
+_SAME_COLOURS = (2.8, 3.8)  # of its palette
 
 
 class Weights(NamedTuple):
@@ -43,8 +45,10 @@ class Weights(NamedTuple):
 
     @classmethod
     def read(cls, path: Path) -> Weights:
+        """A new input has no weight until the next fit, which itself searches with these."""
         content = json.loads(path.read_text("utf-8"))
-        rows = np.array([content["inputs"][name] for name in INPUTS], np.float32)
+        unfitted = [0] * (2 + len(content["biases"]))
+        rows = np.array([content["inputs"].get(name, unfitted) for name in INPUTS], np.float32)
         units = np.array(content["biases"], np.float32), np.array(content["outputs"], np.float32)
         context = content["bar"], np.array(content["leniency"])
         return cls(rows[:, 0], rows[:, 1], rows[:, 2:], *units, content["bias"], *context)
@@ -89,5 +93,5 @@ class FittedScorer:
 
 def _strong_votes_gain(found: Hypotheses) -> np.ndarray:
     votes = np.fmax(found.column("pose_votes") * found.column("seen_once"), 0)  # NaN too becomes 0
-    gain = np.interp(votes, _STRONG_VOTES, (0, _STRONG_VOTES_GAIN)).astype(np.float32)
-    return gain * (1 - found.column("drawn"))
+    other_camera = np.interp(np.fmax(found.column("palette"), 0), _SAME_COLOURS, (1, 0))
+    return (np.interp(votes, _STRONG_VOTES, (0, _STRONG_VOTES_GAIN)) * other_camera).astype("f4")

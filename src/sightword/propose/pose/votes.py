@@ -25,6 +25,7 @@ _SCRAMBLE = np.uint64(0x2545F4914F6CDD1D)
 _TOLERANCES = (0.25, 0.12, 0.07, 0.07)  # of the object's side, round by round
 _STIFFNESS = 0.03
 _RATIO = 0.95  # of squared distances, to the match and to chance, at which a weight is zero
+_SAME_CORNER = 0.08  # of the object's side
 _SAME = 0.3  # how much further chance lies when one object has all the neighbours
 
 
@@ -58,13 +59,15 @@ def weighted_matches(
         for j in range(last):
             same, view, u, v = 0, int(near[i, j, 4]), near[i, j, 0], near[i, j, 1]
             for other in range(last + 1):
-                same += objects[other] == objects[j]
+                gap = abs(near[i, other, 0] - u) + abs(near[i, other, 1] - v)
+                elsewhere = (near[i, other, 4] == view) & (gap >= _SAME_CORNER)
+                same += (objects[other] == objects[j]) & ~elsewhere
             chance = distances[i, last] * (1 + _SAME * (same - 1) / k) + 1e-6
             weight = _RATIO - distances[i, j] / chance
             wanted = (view >= 0) & (weight > 0)
             for earlier in range(first, count):  # the same corner, learned at another scale
                 gap = abs(matches[earlier, VIEW_X] - u) + abs(matches[earlier, VIEW_Y] - v)
-                wanted &= (views[earlier] != view) | (gap >= 0.08)
+                wanted &= (views[earlier] != view) | (gap >= _SAME_CORNER)
             matches[count, VIEW_X], matches[count, VIEW_Y], matches[count, WEIGHT] = u, v, weight
             matches[count, SIZE] = frames[i, 2] / near[i, j, 2]
             matches[count, TURN] = frames[i, 3] - near[i, j, 3]
