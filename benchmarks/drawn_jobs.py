@@ -4,7 +4,6 @@ A job's objects come from one family. It teaches a few, and its scenes also hold
 like them and must not be reported.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +12,6 @@ import numpy as np
 from drawn_camera import Camera
 from sprites import (
     SIDE,
-    Rng,
     blank,
     bracket,
     cut_shape,
@@ -34,35 +32,28 @@ from sprites import (
 
 import sightword
 
-FAMILIES: tuple[Callable[[Rng, Rng], np.ndarray], ...] = bracket, wheel, rod, icon, packet
+_FAMILIES = bracket, wheel, rod, icon, packet
+_RELATIONS = "apart", "size", "mark", "mirror", "length", "colour", "alone"
+# Each row's jobs take turns among its families, and among the relations between what they teach.
 # Screens are full of things with one outline and colour, and so are boxes of screws.
-_ICONS, _SCREWS, _GLYPHS = range(50, 59), range(59, 65), range(65, 81)
-_GAMES, _LABELS = range(81, 91), range(91, 109)  # games are screens whose things turn and overlap
-RELATIONS = "apart", "size", "mark", "mirror", "length", "colour", "alone"
+_ROWS = (
+    ("any", 35, _FAMILIES, _RELATIONS),
+    ("parts", 15, (rod, bracket, rod, icon, packet), ("part", "part", "part", "alone", "alone")),
+    ("icons", 9, (icon,), ("alone", "apart", "colour")),
+    ("screws", 6, (screw,), ("part",)),
+    ("glyphs", 16, (glyph,), ("alone", "apart")),
+    ("games", 10, _FAMILIES, ("apart",)),  # screens whose things turn and overlap
+    ("labels", 18, (label,), ("alone", "apart")),
+)
+_JOBS = [(kind, *choices) for kind, count, *choices in _ROWS for _ in range(count)]
+DRAWN_JOBS = len(_JOBS)
 
 
 def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightword.Sample]]:
     """What to teach, and the scenes to search."""
-    rng = np.random.default_rng([7, number])
-    family, relation = FAMILIES[number % len(FAMILIES)], RELATIONS[number % len(RELATIONS)]
-    if number >= len(FAMILIES) * len(RELATIONS):
-        family, relation = (
-            (rod, bracket, rod, icon, packet)[number % 5],
-            ("part", "alone")[number % 5 > 2],
-        )
-    if number in _SCREWS:
-        family, relation = screw, "part"
-    if number in _ICONS:
-        family, relation = icon, ("alone", "apart", "colour")[number % 3]
-    if number in _GLYPHS:
-        family, relation = glyph, ("alone", "apart")[number % 2]
-    if number in _GAMES:
-        family, relation = FAMILIES[number % len(FAMILIES)], "apart"
-    if number in _LABELS:
-        family, relation = label, ("alone", "apart")[number % 2]
-    toolbar = number not in _GAMES and (
-        family in (icon, glyph) or (family is label and number % 3 > 0)
-    )
+    rng, (kind, *choices) = np.random.default_rng([7, number]), _JOBS[number]
+    family, relation = (some[number % len(some)] for some in choices)
+    toolbar = kind != "games" and (family in (icon, glyph) or (family is label and number % 3 > 0))
     if relation == "mirror" and family in (wheel, rod):  # their mirror images are themselves
         relation = "size"
     sprites = [family(np.random.default_rng([8, number]), rng) for _ in range(12)]
@@ -91,7 +82,7 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
     if family is label:
         ground = taught[0][0, 0, :3] if taught[0][0, 0, :3].min() > 220 else np.full(3, 245)
     camera = Camera(
-        toolbar or number in _GAMES,
+        toolbar or kind == "games",
         side / SIDE,
         moves,
         ground,
@@ -100,7 +91,7 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
     )
     camera.relief, camera.turns = rng.uniform(0, 1.3), not toolbar
     lessons = [camera.photo(named * 2, "apart", rng, new=False) for _ in range(rng.integers(1, 3))]
-    if (rng.random() < 0.5 or number in (*_ICONS, *_GLYPHS)) and number not in _SCREWS:
+    if (rng.random() < 0.5 or kind in ("icons", "glyphs")) and kind != "screws":
         scale = camera.scale * (1.6 if moves and side > 35 else 1)
         upright = replace(camera, scale=scale, cluttered=False, upright=True)
         lessons = [crop(upright.photo([thing], "apart", rng, new=False), 0) for thing in named]
@@ -162,14 +153,18 @@ def grain_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
     taught, boxed = 1 + number % 2, (1, 3, 5)[number % 3]
 
     def grown(kind: int) -> tuple[str, np.ndarray]:
-        return f"thing {kind}" * int(kind < taught), seed(np.random.default_rng([15, number, kind]), rng)
+        return f"thing {kind}" * int(kind < taught), seed(
+            np.random.default_rng([15, number, kind]), rng
+        )
 
     ground = (grown(0)[1][..., :3].mean() + rng.uniform(60, 196) + rng.normal(0, 15, 3)) % 256
     camera = Camera(False, rng.uniform(0.14, 0.4), 0.2, ground, number % 4 == 0)
     things = [grown(kind) for kind in range(taught) for _ in range(boxed)]
     lesson = camera.photo(things, "apart", rng, new=False)
     count = round(12 / camera.scale**2 if number % 4 == 3 else 7 / camera.scale)  # packed, or loose
-    lessons = [crop(lesson, row) for row in range(len(lesson.names))] if number % 5 == 0 else [lesson]
+    lessons = (
+        [crop(lesson, row) for row in range(len(lesson.names))] if number % 5 == 0 else [lesson]
+    )
     kinds = rng.choice([*range(taught)] * 3 + [2, 3], (scenes, count))
     kinds = kinds[: 3 if count > 60 else None]
     shown = [camera.photo([*map(grown, row)], "heap", rng, new=True) for row in kinds]
@@ -177,7 +172,7 @@ def grain_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
 
 
 def coil_job(
-    folder: Path, number: int, scenes: int
+    data: Path, number: int, scenes: int
 ) -> tuple[sightword.Dataset, list[sightword.Sample]]:
     """Real objects taught from one or two crops, then seen a little turned, among others.
 
@@ -187,7 +182,9 @@ def coil_job(
     chosen, front = 51 + rng.permutation(50), 5 * int(rng.integers(72))
 
     def sprite(which: int, turn: int) -> np.ndarray:
-        rgb = sightword.read_image(folder / f"obj{which:03}" / f"{(front + turn) % 360:03}.jpg")
+        rgb = sightword.read_image(
+            data / "coil-100" / f"obj{which:03}" / f"{(front + turn) % 360:03}.jpg"
+        )
         solid = cv2.morphologyEx((rgb.max(2) > 48).view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5)))
         outline = max(
             cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0],

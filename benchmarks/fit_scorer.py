@@ -16,7 +16,7 @@ import common
 import monotone_network
 import numpy as np
 from context_fit import Decided, fitted_bar, fitted_leniency
-from scorer_jobs import COIL, COMPOSED, CROWDS, DRAWN, GRAINS, PACKS, PAGES, TOKENS, Job, all_jobs
+from scorer_jobs import COMPOSED, Job, all_jobs
 
 import sightword
 from sightword import boxes
@@ -28,10 +28,6 @@ from sightword.score.inputs import inputs_of
 from sightword.suppress import suppressed
 from sightword.teaching.exemplars import Exemplars
 
-# How much a job counts, by the way that it was taught. Five boxes an object is the usual case.
-_IMPORTANCE = {"few5": 1.5, "few1": 0.8, "here": 0.8, "there": 0.8, "crops": 0.4}
-_IMPORTANCE |= {"half": 0.8, DRAWN: 0.6, TOKENS: 0.6, COIL: 0.5, CROWDS: 2.5}  # crowds are few
-_IMPORTANCE |= {PACKS: 0.8, PAGES: 0.6, GRAINS: 0.6}
 _COMPOSED_F1 = 0.25  # those jobs are many, and each has few photos
 _EMPTY = 0.5  # the bar deals with photos that hold none of the objects, so they count for less
 # The share of those that may have a detection, which sets the bar. The network was fitted on them,
@@ -141,13 +137,9 @@ def _outcome(
         same = np.tile(signs(kept, count), (len(kept), 1))
         counted = hits | ~_ignored(kept, shot)
         parts.append([column[counted] for column in (kept.log_odds, gains, same, hits)])
-    importance = _importance(job) * (_COMPOSED_F1 if job.group in COMPOSED else 1)
+    importance = job.importance * (_COMPOSED_F1 if job.group in COMPOSED else 1)
     copies = sum(len(shot.objects) for shot in shots)
     return Decided(*map(np.concatenate, zip(*parts, strict=True)), copies, importance)
-
-
-def _importance(job: Job) -> float:
-    return _IMPORTANCE.get(job.group) or _IMPORTANCE[job.way]
 
 
 def _decided(found: Hypotheses, exemplars: Exemplars, scorer: FittedScorer) -> Hypotheses:
@@ -166,7 +158,7 @@ def _table(
     only a little more than one with few."""
     labelled = [(inputs_of(shot.found), *_labels(shot, exemplars, scorer)) for shot in shots]
     inputs, right, importance = map(np.concatenate, zip(*labelled, strict=True))
-    importance *= _importance(job)
+    importance *= job.importance
     return inputs, np.float32(right), importance / (importance @ right + 60) ** 0.7
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from sightword.score.fitted import Weights
 from sightword.score.inputs import DIRECTIONS, INPUTS
 
-_UNITS, _BATCH, _RATE, _DECAY = 32, 1024, 0.01, 1.2e-4
+_UNITS, _BATCH, _RATE, _DECAY = 48, 1024, 0.01, 6e-5
 _FITS = 3
 
 

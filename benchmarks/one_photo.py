@@ -19,26 +19,17 @@ def main() -> None:
     args = parser.parse_args()
     common.print_heading("set", "taught from", "other copies", "found", "false", "F1")
     for name, cropped in product(SETS, (False, True)):
-        photos = most_repeating(sightword.load_dataset(args.data / "scenes" / name / "test.json"))
+        photos = _most_repeating(sightword.load_dataset(args.data / "scenes" / name / "test.json"))
         counts = [_counted(photo, args.seed, cropped=cropped) for photo in photos[:_PHOTOS]]
         copies, found, false = np.sum(counts, 0)
         f1 = 2 * found / (copies + found + false)
         common.print_row(name, "a crop" if cropped else "a box", copies, found, false, f1)
 
 
-def most_repeating(photos: Iterable[sightword.Sample]) -> list[sightword.Sample]:
+def _most_repeating(photos: Iterable[sightword.Sample]) -> list[sightword.Sample]:
     """Those with several copies of an object, the most first."""
     repeating = [photo for photo in photos if len(set(photo.names)) < len(photo.names)]
     return sorted(repeating, key=lambda photo: len(set(photo.names)) - len(photo.names))
-
-
-def one_of_each(photo: sightword.Sample, *, cropped: bool) -> sightword.Dataset:
-    """The other copies stay in the photo, without boxes."""
-    rows = _clearest(photo)
-    if cropped:
-        return sightword.Dataset(crop(photo, row) for row in rows)
-    names = [photo.names[row] for row in rows]
-    return sightword.Dataset([sightword.Sample(photo.read(), names, photo.xyxy[rows])])
 
 
 def _clearest(photo: sightword.Sample) -> list[int]:
@@ -48,8 +39,11 @@ def _clearest(photo: sightword.Sample) -> list[int]:
 
 
 def _counted(photo: sightword.Sample, seed: int, *, cropped: bool) -> tuple[int, int, int]:
-    detector = sightword.Detector(seed=seed).fit(one_of_each(photo, cropped=cropped))
-    found, taught = detector.detect(photo.read()), _clearest(photo)
+    """The other copies stay in the photo, without boxes."""
+    rgb, taught = photo.read(), _clearest(photo)
+    boxed = sightword.Sample(rgb, [photo.names[row] for row in taught], photo.xyxy[taught])
+    lessons = [crop(photo, row) for row in taught] if cropped else [boxed]
+    found = sightword.Detector(seed=seed).fit(sightword.Dataset(lessons)).detect(rgb)
     same = np.array(photo.names)[:, None] == found.names
     hit = ((boxes.iou(photo.xyxy, found.xyxy) >= 0.5) & same).any(1)
     return len(hit) - len(taught), np.delete(hit, taught).sum(), len(found) - hit.sum()

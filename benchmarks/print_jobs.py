@@ -1,7 +1,6 @@
 """Composed jobs of print that was seen once: packs before a poor camera, and words on a page.
 
-Patches find both, and the pixels match neither well. Only the first is a copy for all that: in text,
-patches agree by chance.
+Patches find both, and the pixels match neither well. In text, they also agree by chance.
 """
 
 from pathlib import Path

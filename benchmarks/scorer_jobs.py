@@ -1,24 +1,43 @@
 """The jobs that the scorer is fitted on: what each teaches, and its development photos."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import common
 import numpy as np
 from compose_clutter import crowd_job
-from drawn_jobs import coil_job, crop, drawn_job, grain_job, token_job
+from drawn_jobs import DRAWN_JOBS, coil_job, crop, drawn_job, grain_job, token_job
 from print_jobs import pack_job, page_job
 from spoiling import grey, moved, spoilt
 
 import sightword
 
-DRAWN, TOKENS, COIL, CROWDS = "drawn", "tokens", "coil", "crowds"
-PACKS, PAGES, GRAINS = "packs", "pages", "grains"
-# Drawn: every family with every relation, then parts of wholes, packets, screws and screens.
-COMPOSED = {DRAWN: 109, TOKENS: 8, COIL: 10, CROWDS: 4, PACKS: 20, PAGES: 10, GRAINS: 12}
+
+class Family(NamedTuple):
+    """Composed jobs: how many, how much each counts, and what makes its lessons and so many scenes
+    from the data folder and its number."""
+
+    count: int
+    importance: float
+    make: Callable[[Path, int, int], tuple[sightword.Dataset, list[sightword.Sample]]]
+    scenes: int = 10
+
+
+COMPOSED = {
+    "drawn": Family(DRAWN_JOBS, 0.6, lambda _, number, scenes: drawn_job(number, scenes)),
+    "tokens": Family(8, 0.6, lambda _, number, scenes: token_job(number, scenes)),
+    "grains": Family(12, 0.35, lambda _, number, scenes: grain_job(number, scenes)),
+    "pages": Family(10, 0.6, lambda _, number, scenes: page_job(number, scenes)),
+    "packs": Family(20, 0.8, pack_job, 20),
+    "coil": Family(10, 0.5, coil_job),
+    "crowds": Family(4, 2.5, crowd_job, 40),
+}
+# How much a real job counts, by the way that it was taught. Five boxes an object is the usual case.
+_IMPORTANCE = {"few5": 1.5, "few1": 0.8, "here": 0.8, "there": 0.8, "half": 0.8, "crops": 0.4}
 _KINDS = "cards", "coins"  # each name covers several prints, so no one crop could teach it
 _SETTINGS = "here", "there"  # taught on one kind of background, and sought on the others
 _VARIED = "cards", "boards", "pills", "coins"  # the sets that have several
@@ -41,9 +60,13 @@ class Job:
         """Whether it is real, and taught from boxes in its own setting."""
         return self.way in ("few5", "few1")
 
+    @property
+    def importance(self) -> float:
+        return _IMPORTANCE.get(self.way) or COMPOSED[self.group].importance
+
     def teaching(self, data: Path) -> sightword.Dataset:
         if self.group in COMPOSED:
-            return self._composed(data, 0)[0]
+            return COMPOSED[self.group].make(data, int(self.way), 0)[0]
         if self.way in _SETTINGS:
             return _enough(_settings(data, self.group)[_SETTINGS.index(self.way)])
         if self.way == "half":
@@ -58,23 +81,6 @@ class Job:
         best = (max(rows, key=lambda entry: entry[0]) for rows in largest.values())
         return sightword.Dataset(crop(sample, row) for _, sample, row in best)
 
-    def _composed(
-        self, data: Path, scenes: int
-    ) -> tuple[sightword.Dataset, list[sightword.Sample]]:
-        if self.group == DRAWN:
-            return drawn_job(int(self.way), scenes)
-        if self.group == TOKENS:
-            return token_job(int(self.way), scenes)
-        if self.group == PACKS:
-            return pack_job(data, int(self.way), 2 * scenes)
-        if self.group == PAGES:
-            return page_job(int(self.way), scenes)
-        if self.group == GRAINS:
-            return grain_job(int(self.way), scenes)
-        if self.group == CROWDS:
-            return crowd_job(data, int(self.way), 4 * scenes)
-        return coil_job(data / "coil-100", int(self.way), scenes)
-
     def photos(self, data: Path) -> Iterator[tuple[str, sightword.Sample]]:
         """Each with its kind: as it is, moved, spoilt, or empty of the job's objects. Most come a
         second time, in grey."""
@@ -87,8 +93,8 @@ class Job:
     def _photos(
         self, data: Path, rng: np.random.Generator
     ) -> Iterator[tuple[str, sightword.Sample]]:
-        if self.group in COMPOSED:
-            own = self._composed(data, 10)[1]
+        if family := COMPOSED.get(self.group):
+            own = family.make(data, int(self.way), family.scenes)[1]
             yield from (("plain", sample) for sample in own)
             yield from (("spoilt", spoilt(sample, rng)) for sample in own[:3])
         else:
@@ -113,7 +119,7 @@ def all_jobs() -> list[Job]:
     real = [job for job in real if job.way != "crops" or job.group not in _KINDS]
     real += [Job(name, way) for way in _SETTINGS for name in _VARIED]
     real += [Job(name, "half") for name in common.SCENE_SETS if name not in _KINDS]
-    return real + [Job(group, str(i)) for group, count in COMPOSED.items() for i in range(count)]
+    return real + [Job(group, str(i)) for group, own in COMPOSED.items() for i in range(own.count)]
 
 
 @cache

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import common
 import numpy as np
+from drawn_jobs import crop
 from PIL import Image
 
 import sightword
@@ -29,10 +30,8 @@ def _counted(theme: Path, rng: np.random.Generator) -> np.ndarray:
     distinct = {(icon := Image.open(path).convert("RGBA")).tobytes(): icon for path in paths}
     icons, shade = list(distinct.values())[:_KNOWN], int(rng.integers(225, 256))
     rgb, xyxy = _toolbar(icons[:_TAUGHT], shade)
-    crops = [
-        sightword.Sample(rgb[y0:y1, x0:x1], str(i), (0, 0, x1 - x0, y1 - y0), portrait=True)
-        for i, (x0, y0, x1, y1) in enumerate(xyxy)
-    ]
+    lesson = sightword.Sample(rgb, list(map(str, range(_TAUGHT))), xyxy)
+    crops = [crop(lesson, row) for row in range(_TAUGHT)]
     detector, counts = sightword.Detector().fit(sightword.Dataset(crops)), np.zeros(5, int)
     for _ in range(_SCREENS):
         shown = rng.permutation(len(icons))[:_SHOWN]

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 SCRIPT = """
+import gc
 from sightword.compute.jit import kernel
 
 @kernel
@@ -18,6 +19,7 @@ def unused(x):
     return x
 
 print(double(21), sum(double.stats.cache_hits.values()))
+assert gc.isenabled()
 """
 
 

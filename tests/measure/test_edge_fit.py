@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from planting import bracket, miss, model_of, packet, planted, pose_at, posed, view_of
+from planting import bracket, miss, model_of, packet, planted, pose_at, posed, search_of, view_of
 
 from sightword.features.packed import Packed
 from sightword.hypotheses import Hypotheses
@@ -14,7 +14,7 @@ from sightword.measure.edge_fit import (
     step_of,
     worst_outline,
 )
-from sightword.measure.edges import EXACT, aligned
+from sightword.measure.edges import EXACT, aligned, measure_edges
 from sightword.measure.thumbnails import SHIFTS, colour_score, edge_scores, thumbnail
 from sightword.measure.turns import best_turns
 
@@ -73,6 +73,17 @@ def test_the_worst_outline_shows_a_gap_that_the_mean_hides(model, parts):
         results.append((mean, worst_outline(points, edges, mean)))
         assert results[-1][1] == pytest.approx(np.sort(twin)[:2].mean(), abs=1e-4)
     assert min(results[0]) > 0.6 and results[1][0] > 0.45 and results[1][1] < 0.25
+
+
+def test_a_region_that_an_exact_pose_spares_a_search_is_dropped(model, parts):
+    truth = pose_at(160, 120, 80, 20)
+    votes = {"box_head": [5], "region_votes": [0.5], "any_votes": [0.5]}
+    pose = posed(model, [0], [truth], **votes)
+    regions = [Hypotheses.of(pose.objects, pose.boxes + away, **votes) for away in (2, 70)]
+    search = search_of(model, planted((parts[0], truth)))
+    found = measure_edges(Hypotheses.joined([pose, *regions]), search)
+    assert len(found) == 2 and (found.views == 0).all()
+    assert found.column("edges")[0] > EXACT > found.column("edges")[1]
 
 
 def test_other_print_fits_only_the_outline(model, parts):

@@ -17,15 +17,8 @@ def measured(model, views, poses, match, **votes):
     matches = dict.fromkeys(("edges", "edge_colours", "likeness"), match)
     usual = "box_head", "region_votes", "pose_votes", "palette", "residual", "inked"
     votes = dict.fromkeys(usual, ones) | votes
-    found = posed(model, views, poses, patches=10 * ones, **matches, **votes)
+    found = posed(model, views, poses, **matches, **votes)
     return measure_peers(found).evidence
-
-
-def test_peers_are_other_copies_with_the_same_turn_and_size(model):
-    shelf = [pose_at(x, 100, 60) for x in (100, 102, 300, 500)]  # two guesses at the first
-    strays = [pose_at(100, 300, 60, 45), pose_at(300, 300, 120), pose_at(500, 300, 60)]
-    evidence = measured(model, [0] * 6 + [1], shelf + strays, [0.9] * 7)
-    assert evidence["peers"].tolist() == [2, 2, 2, 2, 0, 0, 0]
 
 
 @pytest.mark.parametrize(("best", "behind"), [(0.98, 0.38), (0.8, 0)])
@@ -33,15 +26,6 @@ def test_only_an_exact_copy_of_its_object_puts_a_match_behind(model, best, behin
     poses = [pose_at(x, 100, 60) for x in (100, 300, 500)]
     evidence = measured(model, [0, 0, 1], poses, [best, 0.6, 0.6])
     assert evidence["behind_best"] == pytest.approx([0, behind, 0], abs=1e-4)
-
-
-@pytest.mark.parametrize(("copies", "guesses", "expected"), [(6, 1, 0.2), (4, 1, 0.1), (1, 6, 0)])
-def test_a_poor_fit_is_outclassed_only_by_many_exact_copies(model, copies, guesses, expected):
-    exact = [pose_at(100 * i + guess, 100, 60) for i in range(copies) for guess in range(guesses)]
-    others = [pose_at(x, 400, 60) for x in (100, 300, 500)]
-    match = [0.98] * len(exact) + [0.5, 0.75, 0.5]
-    evidence = measured(model, [0] * (len(exact) + 2) + [1], exact + others, match)
-    assert evidence["outclassed"] == pytest.approx([0] * len(exact) + [expected, 0, 0], abs=1e-4)
 
 
 def test_a_copy_lags_only_behind_the_clearest_of_its_own_object(model):
@@ -55,8 +39,8 @@ def test_a_copy_lags_only_behind_the_clearest_of_its_own_object(model):
 
 @pytest.mark.parametrize(
     ("inked", "second", "lag"),
-    [(0, 0.5, 1), (0.8, 0.5, 6), (0, 0.1, 1)],
-    ids=["plain", "print", "two exact"],
+    [(0, 0.5, 1), (0.8, 0.5, 6), (0, 0.01, 6)],
+    ids=["plain", "print", "another is the very copy"],
 )
 def test_the_very_copy_that_was_taught_sets_no_standard_if_it_is_plain(model, inked, second, lag):
     poses = [pose_at(x, 100, 60) for x in (100, 300, 500)]

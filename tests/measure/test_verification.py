@@ -33,7 +33,7 @@ def measured(model, image, pose=TRUTH, colour=True):
 def test_a_copy_agrees_in_any_exposure(model, image, exposure):
     seen, explained = measured(model, np.uint8(image * exposure))
     assert min(seen[name] for name in ("correlation", "agreeing", "likeness", "inside")) > 0.85
-    assert max(seen["colour_gap"], seen["hue_gap"]) < 0.06 and seen["residual"] < 0.25
+    assert seen["hue_gap"] < 0.06 and seen["residual"] < 0.25
     assert explained.mean() > 0.9
 
 
@@ -44,8 +44,8 @@ def test_a_shifted_pose_does_not_agree(model, image):
 
 def test_other_colours_count_only_if_colour_is_used(model, image):
     recoloured = np.roll(image, 1, 2)
-    assert measured(model, recoloured)[0]["colour_gap"] > 0.2
-    assert measured(model, recoloured, colour=False)[0]["colour_gap"] < 0.01
+    assert measured(model, recoloured)[0]["hue_gap"] > 0.2
+    assert measured(model, recoloured, colour=False)[0]["hue_gap"] < 0.01
 
 
 def test_a_cut_copy_is_judged_by_the_part_inside(model, image):

@@ -85,6 +85,22 @@ def test_a_match_weighs_its_margin_over_the_last_neighbour():
     assert_array_equal(views, [1])
 
 
+@pytest.mark.parametrize(
+    ("gap", "views", "further"), [(0.01, (0, 0), 1.2), (0.3, (1, 2), 1.2), (0.3, (0, 0), 1)]
+)
+def test_a_patch_that_recurs_all_over_its_view_is_no_better_than_chance(gap, views, further):
+    """As letters do. The same corner at other scales, or in other views, does not count so."""
+    entries = [(gap * i, 0, 0.02, 0, view) for i, view in enumerate((0, *views))]
+    matches, *_ = votes.weighted_matches(
+        np.float32([[30, 40, 2, 1.5]]),
+        np.int32([[0, 1, 2]]),
+        np.float32([[0.18, 0.2, 0.2]]),
+        np.float32(entries),
+        np.zeros(3, int),
+    )
+    assert matches[0, votes.WEIGHT] == pytest.approx(0.95 - 0.9 / further, abs=1e-4)
+
+
 def planted_matches(rng, pose, count):
     own = rng.uniform(-0.5, 0.5, (count, 2))
     turn = complex(pose[0, 0] + pose[1, 1], pose[1, 0] - pose[0, 1]) / 2

@@ -1,5 +1,7 @@
 """What holds for any weights that the scorer is given."""
 
+import json
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -9,6 +11,7 @@ from sightword.features.light import greyed
 from sightword.hypotheses import Hypotheses
 from sightword.pipeline import Job
 from sightword.score import SCORERS
+from sightword.score.fitted import GREY_WEIGHTS, WEIGHTS, FittedScorer
 from sightword.score.inputs import INPUTS
 from sightword.score.topics import reasons
 
@@ -45,11 +48,12 @@ def test_evidence_counts_only_in_its_own_direction(fitted, found):
 def test_strong_pose_votes_gain_more_than_the_network_gives_and_are_credited(
     fitted, found, monkeypatch
 ):
-    votes, once = (np.resize(row, len(found)) for row in ([1, 4, 10, 30, 30], [1, 1, 1, 1, 0]))
-    voted = found.with_evidence(pose_votes=votes, seen_once=once)
+    rows = [1, 4, 10, 30, 30, 30], [1, 1, 1, 1, 0, 1], [2, 2, 2, 2, 2, 4]
+    votes, once, palette = (np.resize(row, len(found)) for row in rows)
+    voted = found.with_evidence(pose_votes=votes, seen_once=once, palette=palette)
     log_odds, credit = fitted.log_odds(voted), fitted.contributions(voted)["pose_votes"]
     monkeypatch.setattr("sightword.score.fitted._STRONG_VOTES_GAIN", 0)
-    gain = np.resize([0, 0, 2.2, 2.2, 0], len(found))
+    gain = np.resize([0, 0, 2.2, 2.2, 0, 0], len(found))
     assert_allclose(log_odds - fitted.log_odds(voted), gain, atol=1e-3)
     assert_allclose(credit - fitted.contributions(voted)["pose_votes"], gain, atol=1e-3)
 
@@ -59,10 +63,23 @@ def test_evidence_that_is_not_a_number_gives_a_score(fitted, found):
     assert np.isfinite(fitted.log_odds(spoiled)).all()
 
 
+@pytest.mark.parametrize("path", [WEIGHTS, GREY_WEIGHTS])
+def test_the_weights_were_fitted_for_todays_inputs(path):
+    assert list(json.loads(path.read_text())["inputs"]) == list(INPUTS)
+
+
+def test_a_new_input_counts_for_nothing_until_the_next_fit(found, tmp_path):
+    content = json.loads(WEIGHTS.read_text())
+    del content["inputs"]["edges"]
+    (tmp_path / "old.json").write_text(json.dumps(content))
+    old = FittedScorer(tmp_path / "old.json")
+    assert_allclose(old.log_odds(found.with_evidence(edges=[9] * 300)), old.log_odds(found))
+
+
 def test_every_input_is_measured(trained, unseen):
     model = sightword.Detector.load(trained("default")).model
     found = Job.planned(model, sightword.read_image(unseen[0].path))[0].searched()[0]
-    assert set(INPUTS) <= set(found.evidence)
+    assert set(INPUTS) - set(found.evidence) == {"drawn_unlike", "drawn_mark"}  # of screens
 
 
 def test_the_papers_score_keeps_the_order_of_votes_and_turns_at_the_threshold():

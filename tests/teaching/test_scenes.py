@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from planting import bracket, view_of
 
+from sightword import boxes
 from sightword.teaching import canvas, scenes
 from sightword.teaching.canvas import NOBODY
 from sightword.teaching.variation import FREE, random_pose
@@ -19,7 +20,7 @@ def is_grey(scene):
     return not np.ptp(scene.rgb, axis=2).any()
 
 
-def test_half_of_practice_is_grey_and_none_of_the_rating(composer):
+def test_much_of_practice_is_grey_and_none_of_the_rating(composer):
     assert 0.3 < np.mean([is_grey(composer.compose(i)) for i in range(60)]) < 0.7
     assert not any(is_grey(composer.compose(i, calibration=True)) for i in range(20))
 
@@ -35,6 +36,15 @@ def test_a_decoy_differs_by_colour_alone_only_where_colour_shows(composer, monke
     monkeypatch.setattr(scenes, "painted", painted)
     with_decoys = [scene for scene in map(composer.compose, range(40)) if twins[-1]]
     assert len(with_decoys) > 5 and not any(map(is_grey, with_decoys))
+
+
+def test_a_heap_is_of_touching_copies_that_lie_every_way(composer, monkeypatch):
+    monkeypatch.setattr(scenes, "_SHELVES", 0)
+    monkeypatch.setattr(scenes, "_HEAPS", 1)
+    for scene in map(composer.compose, range(5)):
+        xyxy = scene.boxes[scene.clear]
+        assert len(xyxy) > 6 and ((boxes.iou(xyxy, xyxy) > 0).sum(1) > 1).all()
+        assert np.ptp(np.log(np.divide(*boxes.sizes(xyxy).T))) > 0.3
 
 
 def test_a_pose_puts_the_centre_on_the_target_at_its_scale(rng):

@@ -102,6 +102,26 @@ def test_a_neighbour_in_the_corner_of_a_crop_is_neither_backdrop_nor_object(marg
     assert (mask & own).sum() / (mask | own).sum() > 0.92
 
 
+def test_a_boxed_neighbour_that_lies_in_front_is_left_out(rng):
+    photo = np.uint8(rng.normal(GROUND, 3, (200, 240, 3)))
+    photo[40:140, 40:160], photo[90:180, 100:210] = (30, 50, 150), (240, 210, 30)
+    xyxy = np.float32([[40, 40, 160, 140], [100, 90, 210, 180]])
+    behind, front = (View.cut(0, photo, None, box, (), xyxy) for box in xyxy)
+    assert behind.area == pytest.approx(120 * 100 - 60 * 50, rel=0.05)
+    assert front.area == pytest.approx(110 * 90, rel=0.05)
+
+
+@pytest.mark.parametrize("plain", [True, False])
+def test_only_a_plain_thing_is_cut_out_of_a_cluttered_crop(plain, rng):
+    crop = cv2.resize(rng.integers(0, 120, (8, 8, 3), np.uint8), (90, 90))
+    diamond = np.abs(np.indices((90, 90)) - 44.5).sum(0) < 45
+    speckles = cv2.resize(rng.uniform(0.3, 1, (30, 30)), (90, 90))[diamond, None]
+    crop[diamond] = np.array([250, 220, 40]) * (1 if plain else speckles)
+    box = np.float32([0, 0, 90, 90])
+    mask = View.cut(0, crop, None, box, (), box[None]).mask > 127
+    assert (mask == (diamond if plain else True)).mean() > 0.95
+
+
 def test_a_glass_keeps_its_foot():
     glass = cv2.circle(np.zeros((150, 100), np.uint8), (50, 50), 49, 1, -1)
     glass[90:, 46:54] = glass[140:, 15:85] = 1

@@ -1,5 +1,6 @@
 """The decorators behind every compiled kernel."""
 
+import gc
 import logging
 import time
 from collections.abc import Callable
@@ -66,18 +67,24 @@ class _Running:
 
 
 class _Reporter(event.Listener):
-    """Logs, every few seconds of compiling, how far it is. Commands show that log."""
+    """Logs, every few seconds of compiling, how far it is. Commands show that log. Meanwhile it
+    pauses the garbage collector, which would walk the compiler's objects again and again."""
 
     def __init__(self) -> None:
         self._done, self._depth, self._started, self._untold = 0, 0, 0.0, 0.0
+        self._collecting = False
 
     def on_start(self, _: event.Event) -> None:
-        self._started = self._started if self._depth else time.monotonic()
+        if not self._depth:
+            self._started, self._collecting = time.monotonic(), gc.isenabled()
+            gc.disable()
         self._depth += 1
 
     def on_end(self, ended: event.Event) -> None:
         self._done += ended.data["dispatcher"].py_func.__module__.startswith("sightword")
         self._depth -= 1
+        if self._collecting and not self._depth:
+            gc.enable()
         now = time.monotonic()
         self._untold, self._started = self._untold + now - self._started, now
         if self._untold > _QUIET_SECONDS:

@@ -16,8 +16,8 @@ _SUDDEN = 0.08, 0.16  # of those ends: more than in any photo, and fewer than on
 
 
 def measure_rendering(found: Hypotheses, search: Search) -> Hypotheses:
-    """On a screen, adds how far the best fit at each place is from its view:
-    as a whole in ``drawn_unlike``, and in the worst block in ``drawn_mark``."""
+    """On a screen, adds how far the best fit at each place is from its view: as a whole in
+    ``drawn_unlike``, and in the worst block in ``drawn_mark``."""
     drawn = np.interp(_sudden_shares(search.pixels, found.boxes).mean(), _SUDDEN, (0, 1))
     if not drawn:
         return found

@@ -29,7 +29,6 @@ from sightword.teaching.grain import grain
 _UNMEASURED = {
     "correlation": 0,  # of the blocks, each at its best small shift
     "agreeing": 0,  # the share of blocks that correlate
-    "colour_gap": 1,  # between blocks, after allowing for a tint
     "inside": 1,  # the share that is in the image
     "grain": 0,  # of its inside
     "likeness": 0,  # the correlation of the whole, in colour and with no shifts
@@ -41,7 +40,6 @@ _BLOCK = SIDE // BLOCKS  # two of its rows fill the sixteen lanes
 _SLACK = 2  # a block may shift this far, since packets bend and boxes have depth
 _N_BLOCKS = BLOCKS**2
 _GREY, _OPACITY = 3, 4  # the planes after red, green and blue
-_MOST_TINT = 1.2
 _PADDED = SIDE + 2 * _SLACK
 _VS, _US = np.array(np.indices((_PADDED, _PADDED)).reshape(2, -1) + 0.5 - _PADDED / 2, np.float32)
 _GRAIN = 12.0  # grey levels of contrast that noise and misalignment give anyway
@@ -97,13 +95,12 @@ def _verify(
     taught, block = scratch((5, SIDE**2), np.float32), scratch((2, _BLOCK**2), np.float32)
     means = scratch((_N_BLOCKS, 2, 3), np.float32)  # of the template and of the image
     moments = scratch((_N_BLOCKS, 4), np.float32)  # area; sums of taught^2, product and seen^2
-    trust = scratch(_N_BLOCKS, np.float32)
     for row in rows:
         _warp_back(image, steps[row], seen, inside)
         _as_planes(flat(templates[views[row]]), taught)
         out, agreements = evidence[row], flat(explained[row])
         every, shown, good, correlation = 1e-6, 1e-6, 0.0, 0.0
-        means[:], moments[:], trust[:], agreements[:] = 0, 0, 0, 0
+        means[:], moments[:], agreements[:] = 0, 0, 0
         for number in range(_N_BLOCKS):
             top, left = number // BLOCKS * _BLOCK, number % BLOCKS * _BLOCK
             own, at = top * SIDE + left, (top + _SLACK) * _PADDED + left + _SLACK
@@ -118,12 +115,10 @@ def _verify(
             agreements[number] = min(max((best - 0.6) / 0.25, 0), 1)
             shown, correlation = shown + weight, correlation + weight * best**3
             good += weight * agreements[number]
-            trust[number] = weight * (0.1 + agreements[number])  # a hidden block has another colour
             _block_moments(taught, own, seen, at, block, means[number], moments[number])
-        out[0], out[1] = correlation / shown, good / shown
-        out[2], out[3] = _colour_gap(means, trust), shown / every
-        out[4] = grain(seen[_GREY, _SLACK * (_PADDED + 1) :], _PADDED, taught[_OPACITY])
-        _compare_whole(means, moments, agreements, out[5:])
+        out[0], out[1], out[2] = correlation / shown, good / shown, shown / every
+        out[3] = grain(seen[_GREY, _SLACK * (_PADDED + 1) :], _PADDED, taught[_OPACITY])
+        _compare_whole(means, moments, agreements, out[4:])
 
 
 @borrowing
@@ -131,7 +126,7 @@ def _warp_back(image: Packed, step: np.ndarray, seen: np.ndarray, inside: np.nda
     """Red, green, blue and grey planes under a template."""
     (xx, xy, x0), (yx, yy, y0) = step[0], step[1]
     across, down = np.hypot(xx, yx), np.hypot(xy, yy)
-    count = max(samples_across(across, down), samples_across(down, across), 1)
+    count = max(samples_across(across, down), samples_across(down, across))
     dx, dy = (xx, yx) if across > down else (xy, yy)
     level = level_for(image.levels, np.sqrt(abs(xx * yy - xy * yx) / count))
     width, height = np.float32(image.levels[0, 1]), np.float32(image.levels[0, 2])
@@ -284,7 +279,7 @@ def _compare_whole(
         if size:
             mean, worst = mean + size * error / area, max(worst, error * np.sqrt(size) / _BLOCK)
     out[1], out[2] = min(mean, 2), min(worst, 3)
-    out[3] = _hue_gap(own[0], own[1], own[2], seen[0], seen[1], seen[2])
+    out[3] = _hue_gap(own, seen)
 
 
 @borrowing
@@ -293,29 +288,9 @@ def _dot(a: np.ndarray, b: np.ndarray) -> float:
 
 
 @borrowing
-def _hue_gap(r0: float, g0: float, b0: float, r1: float, g1: float, b1: float) -> float:
+def _hue_gap(first: np.ndarray, second: np.ndarray) -> float:
     """The distance between two colours in the opponent plane, whatever their brightness."""
+    (r0, g0, b0), (r1, g1, b1) = first, second
     own, other = 1 / (max(r0, g0, b0) + 20), 1 / (max(r1, g1, b1) + 20)
     red, green, blue = r0 * own - r1 * other, g0 * own - g1 * other, b0 * own - b1 * other
     return np.sqrt((red - 0.5 * (green + blue)) ** 2 + 0.75 * (green - blue) ** 2)
-
-
-@borrowing
-def _colour_gap(means: np.ndarray, trust: np.ndarray) -> float:
-    """The mean difference in opponent colour, after allowing for a tint that light could give."""
-    gains = scratch(3, np.float64)
-    for k in range(3):
-        own = seen = 1.0
-        for block in range(len(trust)):
-            own += trust[block] * means[block, 0, k]
-            seen += trust[block] * means[block, 1, k]
-        gains[k] = own / seen
-    exposure = (gains[0] * gains[1] * gains[2]) ** (1 / 3)
-    for k in range(3):
-        gains[k] = min(max(gains[k], exposure / _MOST_TINT), exposure * _MOST_TINT)
-    gap, weight = 0.0, 1e-6
-    for block in range(len(trust)):
-        (r0, g0, b0), (r1, g1, b1) = means[block, 0], means[block, 1]
-        gap += trust[block] * _hue_gap(r0, g0, b0, r1 * gains[0], g1 * gains[1], b1 * gains[2])
-        weight += trust[block]
-    return gap / weight

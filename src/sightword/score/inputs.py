@@ -38,7 +38,6 @@ INPUTS: dict[str, Input] = {
     # verification
     "correlation": Input(FOR),
     "agreeing": Input(FOR),
-    "colour_gap": Input(AGAINST, 0, 0.4),
     "inside": Input(FOR),
     "likeness": Input(FOR),
     "residual": Input(AGAINST),
@@ -78,9 +77,7 @@ INPUTS: dict[str, Input] = {
     "outfitted": Input(AGAINST),
     "part_of": Input(AGAINST),
     # peers
-    "peers": Input(FOR),
     "behind_best": Input(AGAINST),
-    "outclassed": Input(AGAINST, 0, 0.1),
     "region_lag": Input(AGAINST),
     "pose_lag": Input(AGAINST),
     "box_head_lag": Input(AGAINST, 0, 10),

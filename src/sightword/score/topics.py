@@ -40,7 +40,7 @@ _TOPICS = (
     _Topic(
         "Its colours match",
         "Its colours or light differ",
-        "edge_colours colour_gap hue_gap palette palette_expected",
+        "edge_colours hue_gap palette palette_expected",
     ),
     _Topic(
         "Its size is as taught",
@@ -75,7 +75,7 @@ _TOPICS = (
     _Topic(
         "It is as clear as any copy here",
         "Other copies here are clearer",
-        "peers behind_best outclassed region_lag pose_lag box_head_lag palette_lag",
+        "behind_best region_lag pose_lag box_head_lag palette_lag",
     ),
 )
 

@@ -18,35 +18,43 @@ _CAP = 0.08  # of a crop; so little of a colour at one end is likely the object'
 _NECK = 0.6  # of the width of what it leads to
 _CENTRED = 0.08  # of a crop's side
 _ICON = 64  # pixels; a smaller crop has no room for a margin, so its plain rim is its own
+_DISPUTED = 0.1  # of a mask, from which another cut is worth its time
+_MOST, _STRONGER = 0.7, 2  # of a crop's sides; times the edges inside
 _ALL_THE_WAY, _THIN = 0.9, 0.03  # shares of a box's sides, and of its area
 
 
 def estimate_mask(rgb: np.ndarray, box: np.ndarray, others: np.ndarray) -> np.ndarray:
     """A uint8 mask (0 or 255) of the object that a box holds, by GrabCut from its surroundings.
 
-    ``others`` are the boxes of neighbours, which may look like it and are no background.
+    ``others`` are all the boxes of its photo. Neighbours may look like it, and are no background.
     """
     short, long = np.sort(boxes.sizes(box))
     small = resized(rgb, min(1.0, max(_SIDE / long, _WIDTH / short), _LONGEST / long))
     zoom = np.divide(small.shape[1::-1], rgb.shape[1::-1])
     y, x = np.indices(small.shape[:2]) + 0.5
     inside, radius = _about(box * np.tile(zoom, 2), small)
+    claims = (
+        boxes.contain(others, np.stack([x, y], -1).reshape(-1, 2) / zoom).sum(0).reshape(x.shape)
+    )
     labels = np.where(inside, cv2.GC_PR_FGD, cv2.GC_BGD).astype(np.uint8)
-    pixels = np.stack([x, y], -1).reshape(-1, 2) / zoom
-    crowded = boxes.contain(others, pixels).any(0).reshape(x.shape) & ~inside
-    ground = ~inside & ~crowded
-    if crowded.any() and ground.any():
-        small = small.copy()
-        small[crowded] = np.resize(small[ground], (crowded.sum(), 3))
+    crowded, ground, cleared = ~inside & (claims > 0), ~inside & (claims == 0), small.copy()
+    if ground.any():
+        cleared[crowded] = np.resize(small[ground], (crowded.sum(), 3))
     if ground.sum() < 0.1 * inside.sum():  # a tight crop: only its corners may be background
         mask = _without_backdrop(small, inside, loose=max(rgb.shape) > _ICON)
+        if mask.mean() > WHOLE and _stands_out(middle := _from_middle(small), small):
+            mask = middle
     else:
-        mask = _cut(small, labels.copy())
+        mask = _cut(cleared, labels.copy())
         if not _spans(mask, inside):  # most objects cover their box's middle, but a bracket doesn't
-            labels[radius < 0.2] = cv2.GC_FGD
-            mask = _cut(small, labels)
+            mask = _cut(cleared, np.where(radius < 0.2, np.uint8(cv2.GC_FGD), labels))
         if not _spans(mask, inside):
             mask |= radius < 1
+    # Where boxes overlap, what is like the neighbour's other pixels is the neighbour's.
+    if (disputed := mask & (claims > 1)).sum() > _DISPUTED * mask.sum():
+        labels[mask & ~disputed] = cv2.GC_FGD
+        own = mask & _cut(small, labels)
+        mask = own if _spans(own, inside) else mask
     smooth = cv2.resize(255 * (mask | mask[inside].all()).astype(np.uint8), rgb.shape[1::-1])
     return 255 * ((smooth > 127) & _about(box, rgb)[0]).astype(np.uint8)
 
@@ -63,11 +71,30 @@ def guessed_masks(rgb: np.ndarray) -> list[np.ndarray]:
     small = resized(rgb, min(1.0, _SIDE / max(rgb.shape)))
     height, width = small.shape[:2]
     inside, radius = _about(np.array([0, 0, width, height]), small)
-    rings = [cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD, cv2.GC_BGD]
-    middle = _cut(small, np.array(rings, np.uint8)[np.digitize(radius, (0.25, 0.85, 1.2))])
+    middle = _from_middle(small)
     middle = middle if _spans(middle, inside) else radius < 1
     oval = cv2.blur(255 * (radius < 1).view(np.uint8), (width // 6 + 1, height // 6 + 1))
     return [cv2.resize(mask, rgb.shape[1::-1]) for mask in (255 * middle.view(np.uint8), oval)]
+
+
+def _from_middle(rgb: np.ndarray) -> np.ndarray:
+    """What is more like a crop's middle than like its corners."""
+    radius = _about(np.array([0, 0, *rgb.shape[1::-1]]), rgb)[1]
+    rings = [cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD, cv2.GC_BGD]
+    return _cut(rgb, np.array(rings, np.uint8)[np.digitize(radius, (0.2, 0.8, 1.25))])
+
+
+def _stands_out(mask: np.ndarray, rgb: np.ndarray) -> bool:
+    """Whether it fills most of a crop, and has a far stronger edge nearly all round than any
+    inside. A plain thing in clutter does, and a part of some print does not."""
+    smooth, solid = cv2.GaussianBlur(rgb.astype(np.float32), (0, 0), 0.8), mask.view(np.uint8)
+    slopes = np.dstack([cv2.Sobel(smooth, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1))])
+    edges = cv2.dilate(np.linalg.norm(slopes, axis=2), np.ones((3, 3)))
+    rim = edges[cv2.dilate(solid, np.ones((3, 3))) > solid]
+    core = edges[cv2.erode(solid, np.ones((7, 7))) > 0]
+    if min(mask.any(0).mean(), mask.any(1).mean()) < _MOST or not (len(rim) and len(core)):
+        return False
+    return bool(np.quantile(rim, 0.25) > _STRONGER * (core.mean() + 2))
 
 
 def _without_backdrop(rgb: np.ndarray, inside: np.ndarray, loose: bool) -> np.ndarray:

@@ -20,6 +20,7 @@ from sightword.teaching.variation import (
     AS_TAUGHT,
     FREE,
     GENTLE,
+    HEAPED,
     OTHER_ORDERS,
     Freedom,
     photographed,
@@ -37,7 +38,8 @@ SMALLEST, LARGEST = (24, 104)
 
 _GROUNDS = 16, 48  # the fewest and the most
 _SCENES_PER_GROUND = 12
-_WITH_PHOTO, _PLAIN, _SHELVES, _GREY = 0.8, 0.3, 0.12, 0.5  # shares of the scenes
+_WITH_PHOTO, _PLAIN, _GREY = 0.8, 0.3, 0.44  # shares of the scenes
+_SHELVES, _HEAPS = 0.1, 0.12
 _OTHERS, _CASTING = 0.4, 0.5  # shares of the objects in them: out of focus, and with a shadow
 _STEADY = (6, 14), (0, 0.35)  # the more views show its poses, the more often it keeps one
 _OTHER_COLOURS = 30  # grey levels by which a channel must change, to make a decoy
@@ -145,13 +147,16 @@ class Composer:
             self._lay_photo(plan)
         for _ in range(0 if calibration else pick(range(4), rng)):
             self._paste_decoy(plan, colour=self._colour and not grey)
-        if not calibration and rng.random() < _SHELVES:
+        layout = 1.0 if calibration else rng.random()
+        if layout < _SHELVES:
             self._paste_shelf(plan)
+        elif layout < _SHELVES + _HEAPS:
+            self._paste_heap(plan)
         else:
             for _ in range(3 if calibration else pick(range(2, 7), rng)):
                 self._paste_object(plan)
         for box in plan.taken:
-            if not calibration and rng.random() < min(0.25, 2 / len(plan.taken)):
+            if not calibration and rng.random() < min(0.35, 3 / len(plan.taken)):
                 self._hide_part(plan, box)
         scene = painted(self._ground(rng), plan.strokes, self._atlas, self.grounds)
         return replace(scene, rgb=photographed(scene.rgb, rng, grey=grey))
@@ -230,6 +235,19 @@ class Composer:
             plan.strokes.append(Stroke(self._pictures[view], placed, scale, light, view.number))
             if min(x, y) > -size / 2 and max(x, y) < SIDE + size / 2:
                 plan.taken.append(_Box(x, y, size, size))
+
+    def _paste_heap(self, plan: _Plan) -> None:
+        """Copies of one size that lie on each other any way round, as counted things do."""
+        rng, number, size = plan.rng, self._view(plan.rng)[0].number, plan.size()
+        pitch = size * rng.uniform(0.8, 1.1)
+        for cell in rng.permutation(12).tolist():
+            view = pick(self._views[number], rng)
+            box, light = _Box.of(*view.box.tolist()), random_light(rng, view.colour.tolist())
+            x, y = (SIDE / 2 + pitch * rng.normal(k, 0.2) for k in (cell % 4 - 1.5, cell // 4 - 1))
+            matrix = random_pose(box[:2], (x, y), size / box.side, 8 * SIDE, rng, HEAPED)
+            plan.strokes.append(
+                Stroke(self._pictures[view], matrix, size / box.side, light, number)
+            )
 
     def _paste_decoy(self, plan: _Plan, *, colour: bool) -> None:
         """An object's outline with other content; or if ``colour`` shows, its print in others."""

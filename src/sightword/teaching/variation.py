@@ -33,7 +33,7 @@ class Freedom(NamedTuple):
 
 
 FREE, GENTLE = Freedom(0.5, 0.25, 0.25, 0.2), Freedom(0.5, 0, 0.25, 0.1)
-AS_TAUGHT = Freedom(0, 0, 0.09, 0.07)
+AS_TAUGHT, HEAPED = Freedom(0, 0, 0.09, 0.07), Freedom(1, 0.25, 0, 0.1)
 
 
 def pick(items: Sequence[T], rng: np.random.Generator) -> T:

@@ -28,10 +28,8 @@ from sightword.settings import FewShotSettings, HoughSettings, Settings
 from sightword.teaching.lessons import Lessons
 from sightword.teaching.photos import Reading, read_samples
 from sightword.training.calibration import left_out, outcomes, rated, real_trials, synthetic_trials
-from sightword.training.practice import Material, practice_for, with_checkpoints
+from sightword.training.practice import DRAFT, Material, practice_for, with_checkpoints
 from sightword.training.unlabelled import without_unlabelled
-
-_DRAFT_EFFORT = 0.2
 
 
 def untaught(
@@ -123,7 +121,7 @@ def _draft(
     photos = [p for p in material.photos if all(p.views is not one.views for one in unseen)]
     focus = np.unique(grown.lessons.objects[new & ~hidden])
     draft = draft.with_proposers(region=known.regions)
-    practice = practice_for(draft, focus, rng, material._replace(photos=photos), _DRAFT_EFFORT)
+    practice = practice_for(draft, focus, rng, material._replace(photos=photos), DRAFT)
     return practice.done(_noted(progress, "to rate it"))
 
 

@@ -19,8 +19,11 @@ from sightword.teaching.scenes import Composer
 from sightword.teaching.views import PRINTED, View
 from sightword.training.registration import registered, with_look_alikes
 
+DRAFT = 0.2
+"""The share of the usual practice that a quick model gets."""
+
 _SCENES_PER_REPLAYED = 4  # views of other objects are shown as negatives
-_SCENES, _FEWEST_SCENES = 950, 100
+_SCENES, _FEWEST_SCENES = 870, 100
 
 
 class Material(NamedTuple):
@@ -100,5 +103,5 @@ def _scene_count(n_objects: int, n_views: int, plain: float, effort: float, *, f
     ``plain``, which have only region votes. A first model builds the units."""
     base = _SCENES * min(1, 0.3 + 0.15 * n_objects if first else 0.25 * n_objects - 0.09)
     variety = np.clip(np.sqrt(n_views / n_objects / 8), 1, 2.5)
-    variety *= np.clip((n_objects / 20) ** 0.7, 1 + 0.5 * plain, 1.9)
+    variety *= np.clip((n_objects / 20) ** 0.7, 1 + 0.64 * plain, 2.05)
     return max(_FEWEST_SCENES, round(effort * max(base * variety, 15 * n_objects)))

@@ -17,9 +17,8 @@ from sightword.model import Model
 from sightword.pipeline import find
 from sightword.progress import Progress
 from sightword.teaching.photos import Photo
-from sightword.training.practice import Material, practice_for
+from sightword.training.practice import DRAFT, Material, practice_for
 
-_EFFORT = 0.2
 _LIKELY = 0.6 * THRESHOLD
 _OUTLINED = 0.55
 _CLOSE_UP = 0.2  # of a photo; one that a box fills so far was taken of that copy alone
@@ -37,7 +36,7 @@ def without_unlabelled(
     once = sorted(n for n in set[int]().union(*shown) if counts[n] == 1 and n >= known)
     if not once:
         return material
-    practice = practice_for(model, np.array(once), rng, material._replace(photos=()), _EFFORT)
+    practice = practice_for(model, np.array(once), rng, material._replace(photos=()), DRAFT)
     draft = practice.done(progress)
 
     def cleared(photo: Photo, numbers: set[int]) -> Photo:

@@ -10,8 +10,7 @@ from sightword.propose.region.votes import Votes, box_numbers
 from sightword.teaching.canvas import NOBODY, Scene
 from sightword.teaching.scenes import LARGEST, SMALLEST
 
-_PER_OBJECT = 14
-_BACKGROUND = 100
+_PER_OBJECT, _BACKGROUND = 10, 150  # cells; those of one object say much the same
 
 
 def cell_targets(

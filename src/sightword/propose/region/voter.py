@@ -27,7 +27,7 @@ from sightword.settings import FewShotSettings
 from sightword.teaching.exemplars import Exemplars
 
 _FEWEST_PRODUCTS = 8_000_000  # that are worth waking another thread for
-_WEAK_KEPT = 40  # per VGA frame, besides every strong region
+_WEAK_KEPT = 40  # per VGA frame, besides every strong region and as many more, for a crowd
 _STRONG = 0.25
 _SAME_REGION = 0.6
 _OVERLOOKED = 3  # so that the first few objects that are added leave the known ones as they are
@@ -73,7 +73,7 @@ class RegionVoter:
         with stage("group regions"):
             found = group_votes(votes, window.frame.size, sparse=window.tile.sparse)
             share = found.evidence["region_share"]
-            most = (share > _STRONG).sum() + round(_WEAK_KEPT * window.effort)
+            most = 2 * (share > _STRONG).sum() + round(_WEAK_KEPT * window.effort)
             best = np.argsort(-share, kind="stable")[: 2 * most]
             distinct = boxes.nms(found.boxes[best], share[best], found.objects[best], _SAME_REGION)
             found = found[best[distinct[:most]]]
