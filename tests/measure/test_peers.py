@@ -15,7 +15,16 @@ def model():
 def measured(model, views, poses, match, **votes):
     ones = np.ones(len(views))
     matches = dict.fromkeys(("edges", "edge_colours", "likeness"), match)
-    usual = "box_head", "region_votes", "pose_votes", "palette", "residual", "inked"
+    usual = (
+        "box_head",
+        "region_votes",
+        "pose_votes",
+        "palette",
+        "residual",
+        "inked",
+        "agreeing",
+        "hue_gap",
+    )
     votes = dict.fromkeys(usual, ones) | votes
     found = posed(model, views, poses, **matches, **votes)
     return measure_peers(found).evidence
@@ -35,6 +44,14 @@ def test_a_copy_lags_only_behind_the_clearest_of_its_own_object(model):
     assert evidence["region_lag"] == pytest.approx([0, np.log(4), 0], abs=1e-4)
     assert evidence["pose_lag"] == pytest.approx([np.log(4), 0, 0], abs=1e-4)
     assert evidence["box_head_lag"].tolist() == [0, 3, 0]
+
+
+def test_only_a_likely_copy_sets_the_standard_for_the_pixels(model):
+    poses = [pose_at(x, 100, 60) for x in (100, 300, 500)]
+    pixels = {"agreeing": [0.6, 0.2, 0.9], "hue_gap": [0.05, 0.15, 0], "detail": [0.5, 0.4, 0.8]}
+    evidence = measured(model, [0] * 3, poses, [0.5] * 3, box_head=[2, 2, -3], **pixels)
+    for name, lag in {"agreeing_lag": 0.4, "hue_lag": 0.1, "detail_lag": 0.1}.items():
+        assert evidence[name] == pytest.approx([0, lag, 0])
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from sightword.boxes import iou
 from sightword.hypotheses import Hypotheses
 from sightword.teaching.views import PRINTED
 
-_PLAUSIBLE = 0.0  # of the box head
+_PLAUSIBLE, _VOTED = 0.0, 4  # of the box head, and pose votes
 _GOOD, _EXACT = 0.82, 0.94  # matches
 _OWN_PIXELS = 0.2  # a residual; another copy has its own grain, wear and light
 _SAME_PLACE = 0.4
@@ -55,7 +55,17 @@ def _lags(found: Hypotheses, counted: np.ndarray) -> dict[str, np.ndarray]:
         "box_head_lag": evidence["box_head"].clip(-8, 8),
         "palette_lag": evidence["palette"] * (evidence["box_head"] > _PLAUSIBLE),
     }
-    return {name: _best_of_object(found, values, counted) - values for name, values in own.items()}
+    lags = {name: _best_of_object(found, values, counted) - values for name, values in own.items()}
+    posed = found.views >= 0
+    likely = posed & ((evidence["box_head"] > _PLAUSIBLE) | (evidence["pose_votes"] > _VOTED))
+    of_pixels = {
+        "agreeing_lag": evidence["agreeing"],
+        "hue_lag": -evidence["hue_gap"],
+        "detail_lag": found.column("detail"),
+    }
+    for name, values in of_pixels.items():
+        lags[name] = (_best_of_object(found, values, counted & likely) - values) * posed
+    return lags
 
 
 def _best_of_object(found: Hypotheses, values: np.ndarray, counted: np.ndarray) -> np.ndarray:

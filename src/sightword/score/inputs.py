@@ -82,6 +82,9 @@ INPUTS: dict[str, Input] = {
     "pose_lag": Input(AGAINST),
     "box_head_lag": Input(AGAINST, 0, 10),
     "palette_lag": Input(AGAINST),
+    "agreeing_lag": Input(AGAINST),
+    "hue_lag": Input(AGAINST, 0, 0.3),
+    "detail_lag": Input(AGAINST),
 }
 
 DIRECTIONS, _LOWS, _HIGHS, _FLOORS = np.array(list(INPUTS.values()), np.float32).T

@@ -75,7 +75,7 @@ _TOPICS = (
     _Topic(
         "It is as clear as any copy here",
         "Other copies here are clearer",
-        "behind_best region_lag pose_lag box_head_lag palette_lag",
+        "behind_best region_lag pose_lag box_head_lag palette_lag agreeing_lag hue_lag detail_lag",
     ),
 )
 
