@@ -97,7 +97,9 @@ def test_eval_agrees_with_pycocotools_on_the_output_of_detect(run, model, unseen
     reference.evaluate()
     reference.accumulate()
     reference.summarize()
-    assert [figures["ap"], figures["ap50"]] == pytest.approx(reference.stats[:2], abs=2e-3)
+    # The file's numbers are rounded, which may move one box across one of AP's ten overlaps.
+    assert figures["ap"] == pytest.approx(reference.stats[0], abs=5e-3)
+    assert figures["ap50"] == pytest.approx(reference.stats[1], abs=2e-3)
 
 
 def test_eval_prints_a_table_and_notes_unknown_objects(run, model, tea_path):

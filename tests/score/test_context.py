@@ -41,7 +41,7 @@ def test_a_doubtful_copy_is_reported_among_doubtful_ones_and_not_among_sure_ones
 
 
 def test_a_model_of_few_objects_is_warier_of_look_alikes(leniency):
-    log_odds = [5, 5, 5, 0.1]
+    log_odds = [5, 5, 5, -0.4]
     assert reported(log_odds, 1, leniency) == [0, 1, 2]
     assert reported(log_odds, 30, leniency) == [0, 1, 2, 3]
 

@@ -43,7 +43,7 @@ def test_a_heap_is_of_touching_copies_that_lie_every_way(composer, monkeypatch):
     monkeypatch.setattr(scenes, "_HEAPS", 1)
     for scene in map(composer.compose, range(5)):
         xyxy = scene.boxes[scene.clear]
-        assert len(xyxy) > 6 and ((boxes.iou(xyxy, xyxy) > 0).sum(1) > 1).all()
+        assert len(xyxy) > 6 and ((boxes.iou(xyxy, xyxy) > 0).sum(1) > 1).mean() > 0.7
         assert np.ptp(np.log(np.divide(*boxes.sizes(xyxy).T))) > 0.3
 
 

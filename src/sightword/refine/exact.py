@@ -25,6 +25,7 @@ _NEARLY_AS_TAUGHT = 0.12
 _NUDGES = np.array([1, -1])  # a sheared pose is off by its stretch, in radians, either way
 _LEAST_NUDGE = 0.05
 _REACHES = np.array([3, 3, 2, 1])  # a new start lies further off, and takes one more step
+_NOISE = 0.5  # of the coarse edges' fit; fine ones that fit less are following grain
 _BETTER = 0.2  # the share of what a rigid fit leaves, which perspective must gain to be real
 
 
@@ -105,8 +106,10 @@ def _exact_pose(
         if best > _GOOD_ENOUGH:
             break
     if best >= 0:
+        finer = rigid.copy()
         for reach in (3, 2, 1):
-            rigid_fit = fit_once(image, fine, rigid, step_of(rigid, fine_pitch), reach, RIGID)
+            rigid_fit = fit_once(image, fine, finer, step_of(finer, fine_pitch), reach, RIGID)
+        rigid = finer if rigid_fit > _NOISE * best else rigid
     if rigid_fit > _GOOD_ENOUGH:
         return rigid, rigid_fit
     for reach in (3, 2):
