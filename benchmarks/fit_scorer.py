@@ -32,7 +32,7 @@ _COMPOSED_F1 = 0.25  # those jobs are many, and each has few photos
 _EMPTY = 0.8  # the bar deals with photos that hold none of the objects, so they count for less
 # The share of those that may have a detection, which sets the bar. The network was fitted on them,
 # so new photos may get somewhat more. In grey so much looks alike that a high bar silences jobs.
-_FALSE_PHOTOS, _FALSE_GREY_PHOTOS = 0.01, 0.03
+_FALSE_PHOTOS, _FALSE_GREY_PHOTOS = 0.015, 0.03
 _DUPLICATE = 0.15  # a row that another speaks for matters only in ranking below that one
 _MISNAMED = 0.5  # how right a wrong name on a true object counts as
 _STEPS = 600, 800, 5000  # each round labels the rows by what the one before would report

@@ -55,11 +55,12 @@ def test_only_a_likely_copy_sets_the_standard_for_the_pixels(model):
 
 
 @pytest.mark.parametrize(
-    ("inked", "second", "lag"),
-    [(0, 0.5, 1), (0.8, 0.5, 6), (0, 0.01, 6)],
-    ids=["plain", "print", "another is the very copy"],
+    ("screen", "inked", "second", "lag"),
+    [(False, 0.8, 0.5, 1), (True, 0, 0.5, 1), (True, 0.8, 0.5, 6), (False, 0, 0.01, 6)],
+    ids=["photo", "plain on a screen", "print on a screen", "another is the very copy"],
 )
-def test_the_very_copy_that_was_taught_sets_no_standard_if_it_is_plain(model, inked, second, lag):
+def test_the_very_copy_that_was_taught_sets_no_standard(model, screen, inked, second, lag):
     poses = [pose_at(x, 100, 60) for x in (100, 300, 500)]
     columns = {"box_head": [8, 3, 2], "residual": [0.05, second, 0.5], "inked": [inked] * 3}
+    columns |= {"drawn_unlike": [0] * 3} if screen else {}
     assert measured(model, [0] * 3, poses, [0.5] * 3, **columns)["box_head_lag"][2] == lag

@@ -17,8 +17,8 @@ def measure_peers(found: Hypotheses) -> Hypotheses:
     """Adds how far it is ``behind_best``: where one copy matches its view exactly, so would any
     other, and the rest are only similar. Its `_lags` are behind the clearest copy in this light.
 
-    The very copy that a plain object was taught from sets none of those standards: it matches in
-    its grain and glints too, as no other can. Print sets them, since on a screen every copy can."""
+    The very copy that an object was taught from sets none of those standards: it matches in its
+    grain, bends and glints too, as no other can. Print on a screen does, since there all can."""
     if "edges" not in found.evidence:
         return found
     match = sum(found.evidence[name] for name in ("edges", "edge_colours", "likeness")) / 3
@@ -36,9 +36,10 @@ def are_plain(found: Hypotheses) -> np.ndarray:
 
 
 def _as_taught(found: Hypotheses) -> np.ndarray:
-    """Which rows lie where the image repeats a plain view's own pixels: one place for each."""
+    """Which rows lie where the image repeats a view's own pixels: one place for each."""
     residuals = found.evidence["residual"]
-    rows = np.flatnonzero((residuals < _OWN_PIXELS) & are_plain(found))
+    unique = are_plain(found) | ("drawn_unlike" not in found.evidence)
+    rows = np.flatnonzero((residuals < _OWN_PIXELS) & unique)
     if not len(rows):
         return np.zeros(len(found), bool)
     rows = rows[np.argsort(residuals[rows], kind="stable")]
