@@ -132,7 +132,9 @@ def page_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwor
         pen = ImageDraw.Draw(sheet)
         for y in range(0, _SIZE[1], pitch):
             pen.text((-rng.uniform(0, 40), y), _words(30, rng), 255, font)
-        for y in pitch * (1 + lines * rng.permutation(_SIZE[1] // pitch // lines - 2)[:copies]):
+        for y in pitch * (
+            1 + lines * rng.permutation(max(_SIZE[1] // pitch // lines - 2, 1))[:copies]
+        ):
             x = rng.uniform(20, _SIZE[0] - width - 20)
             xyxy.append((x - 2, y, x + width + 2, y + (lines - 1) * pitch + 1.25 * size))
             pen.rectangle((x - size / 3, y, x + width + size / 3, y + lines * pitch), 0)
