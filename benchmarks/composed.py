@@ -11,7 +11,7 @@ _FIRST, _JOBS = 100, 8
 
 def main() -> None:
     parser = common.parser(__doc__)
-    parser.add_argument("--families", nargs="+", default=["pages", "grains", "packs"])
+    parser.add_argument("--families", nargs="+", default=["pages", "grains", "packs", "benches"])
     args = parser.parse_args()
     common.print_heading("family", "AP50", "F1")
     for name in args.families:

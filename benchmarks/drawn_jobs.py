@@ -23,6 +23,7 @@ from sprites import (
     packet,
     recoloured,
     relief_heights,
+    ring,
     rod,
     screw,
     seed,
@@ -112,6 +113,24 @@ def drawn_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwo
             things = [named[rng.integers(len(named))]] * count
         shown.append(camera.photo(things, layout, rng, new=True))
     return sightword.Dataset(lessons), shown
+
+
+def bench_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightword.Sample]]:
+    """Plain parts, most with holes, that are taught on paper and sought on other benches."""
+    rng, kinds = np.random.default_rng([16, number]), (ring, bracket, rod, wheel, screw)
+    parts = [kinds[(number + i) % 5](rng, rng) for i in range(10)]
+    named = [(f"thing {i}", part) for i, part in enumerate(parts[: 1 + number % 2])]
+    others = [("", p) for p in parts if min(difference(p, own) for _, own in named) > 0.5]
+    paper = (235 if parts[0][0, 0, :3].mean() < 150 else 35) + rng.normal(0, 6, 3)
+    camera = Camera(False, rng.uniform(0.22, 0.45), 0, paper, False)
+    lessons = [camera.photo([part], "apart", rng, new=False) for part in named]
+    pool, shown = named * (len(others) // len(named)) + others, []
+    for _ in range(scenes):
+        ground = rng.uniform(20, 220) + rng.normal(0, 40, 3)
+        bench = replace(camera, ground=ground.clip(0, 255), cluttered=rng.random() < 0.4)
+        things = [pool[i] for i in rng.integers(len(pool), size=7)]
+        shown.append(bench.photo(things, "apart", rng, new=True))
+    return sightword.Dataset([crop(s, 0) for s in lessons] if number % 4 > 1 else lessons), shown
 
 
 def token_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightword.Sample]]:

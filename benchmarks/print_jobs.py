@@ -144,7 +144,7 @@ def page_job(number: int, scenes: int) -> tuple[sightword.Dataset, list[sightwor
         ink = cv2.GaussianBlur(cv2.warpAffine(np.float32(sheet), matrix, _SIZE), (0, 0), 0.6)
         rgb = paper * (1 - ink[..., None] / 255 * rng.uniform(0.7, 0.9))
         rgb += rng.uniform(0.5, 3) * rng.standard_normal(rgb.shape, np.float32)
-        corners = boxes.corners(np.reshape(xyxy, (-1, 4))) @ matrix[:, :2].T + matrix[:, 2]
+        corners = boxes.carried(boxes.corners(np.reshape(xyxy, (-1, 4))), matrix[None])
         return sightword.Sample(
             np.uint8(rgb.clip(0, 255)), ["text"] * len(xyxy), boxes.bounds(corners)
         )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import common
 import numpy as np
 from compose_clutter import crowd_job
-from drawn_jobs import DRAWN_JOBS, coil_job, crop, drawn_job, grain_job, token_job
+from drawn_jobs import DRAWN_JOBS, bench_job, coil_job, crop, drawn_job, grain_job, token_job
 from print_jobs import pack_job, page_job
 from spoiling import grey, moved, spoilt
 
@@ -28,7 +28,8 @@ class Family(NamedTuple):
 
 
 COMPOSED = {
-    "drawn": Family(DRAWN_JOBS, 0.6, lambda _, number, scenes: drawn_job(number, scenes)),
+    "drawn": Family(DRAWN_JOBS, 0.7, lambda _, number, scenes: drawn_job(number, scenes)),
+    "benches": Family(10, 0.6, lambda _, number, scenes: bench_job(number, scenes)),
     "tokens": Family(8, 0.6, lambda _, number, scenes: token_job(number, scenes)),
     "grains": Family(12, 0.35, lambda _, number, scenes: grain_job(number, scenes)),
     "pages": Family(10, 0.6, lambda _, number, scenes: page_job(number, scenes)),

@@ -71,6 +71,14 @@ def wheel(style: Rng, rng: Rng) -> np.ndarray:
     return rgba
 
 
+def ring(style: Rng, rng: Rng) -> np.ndarray:
+    """A gasket or a frame, which is mostly hole."""
+    rgba, corners = blank(style.integers(20, 200) + style.integers(-20, 40, 3)), rng.integers(3)
+    for radius, opacity in ((120, 255), (rng.uniform(75, 102), 0)):
+        cut_shape(rgba, oval(0, 0, radius, (48, 4, 6)[corners]), opacity)
+    return rgba
+
+
 def rod(style: Rng, rng: Rng) -> np.ndarray:
     """A pen, bit or bolt."""
     colour, thickness = style.integers(30, 240, 3), style.uniform(15, 55)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -96,9 +97,11 @@ class Hypotheses(Table):
 
     def with_evidence(self, **columns: np.ndarray) -> Self:
         more = {name: np.ascontiguousarray(values, np.float32) for name, values in columns.items()}
-        fields: list[Any] = [*self._arrays(), {**self.evidence, **more}]
-        return type(self)(*fields)
+        new = object.__new__(type(self))
+        vars(new).update(vars(self), evidence={**self.evidence, **more})  # and its `overlaps`
+        return new
 
+    @cached_property
     def overlaps(self) -> Overlaps:
         return Overlaps.of(self.boxes, self.objects)
 

@@ -115,7 +115,7 @@ def find(
     """Distinct hypotheses from this score up, best first, in the light that explains the most."""
     jobs = Job.planned(model, rgb, resolution)
     results = [(job.searched(min_score)[1], job) for job in jobs]
-    found, job = max(results, key=lambda result: confidence(result[0]))
+    found, job = max(results, key=lambda result: _explained(result[0]))
     return found[found.scores >= min_score], job
 
 
@@ -131,9 +131,10 @@ def decided(model: Model, found: Hypotheses) -> Hypotheses:
         return scorer.in_context(found, len(model.names))
 
 
-def confidence(found: Hypotheses) -> float:
-    """The number of copies that are expected to be right, among those at all likely."""
-    return float(found.scores[found.scores > THRESHOLD / 2].sum())
+def _explained(found: Hypotheses) -> float:
+    """The copies that are expected to be right, each by how near its colours are to a view's. In a
+    wrong light, a colour twin is found as surely."""
+    return float((found.scores * found.column("palette"))[found.scores > THRESHOLD / 2].sum())
 
 
 def _is_blank(rgb: np.ndarray) -> bool:

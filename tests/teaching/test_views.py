@@ -8,6 +8,7 @@ from planting import GROUND, packet, polygon, view_of
 
 from sightword import boxes
 from sightword.teaching.edges import BLUE, NORMAL_X, NORMAL_Y, ON_OUTLINE, RED, edge_points
+from sightword.teaching.exemplars import Exemplars
 from sightword.teaching.lessons import Lessons
 from sightword.teaching.masks import estimate_mask
 from sightword.teaching.views import View
@@ -127,3 +128,50 @@ def test_a_glass_keeps_its_foot():
     glass[90:, 46:54] = glass[140:, 15:85] = 1
     crop, box = np.where(glass[..., None], 60, 235).repeat(3, 2), np.float32([0, 0, 100, 150])
     assert View.cut(0, np.uint8(crop), None, box, (), box[None]).mask[145, 25] > 127
+
+
+def boxed(photo, truth):
+    x, y, across, down = cv2.boundingRect(truth.view(np.uint8))
+    box = np.float32([x, y, x + across, y + down])
+    return View.cut(0, np.uint8(np.clip(photo, 0, 255)), None, box, (), box[None])
+
+
+def test_a_rings_hole_is_kept_as_a_doubt_and_is_not_compared(rng):
+    radii = np.hypot(*np.indices((200, 200)) - 99.5)
+    ring = (radii < 70) & (radii > 50)
+    view = boxed(np.where(ring[..., None], 60, 230) + rng.normal(0, 2, (200, 200, 3)), ring)
+    assert view.area == pytest.approx((radii < 70).sum(), rel=0.03)
+    assert view.pierced.area == pytest.approx(ring.sum(), rel=0.05)
+    assert view.guesses() == [view, view.pierced]
+    assert Exemplars.of([view]).edges[0, :, ON_OUTLINE].all()
+
+
+def test_letters_in_the_backdrops_colour_are_no_holes(rng):
+    sign, photo = np.zeros((200, 260), bool), np.full((200, 260, 3), 235, np.uint8)
+    sign[40:160, 40:220] = True
+    photo[sign] = 180, 30, 30
+    cv2.putText(photo, "EXIT", (60, 115), 0, 1.8, (235,) * 3, 3)
+    view = boxed(photo + rng.normal(0, 2, photo.shape), sign)
+    assert view.pierced is view
+
+
+def test_a_large_crop_keeps_no_halo_of_its_backdrop(rng):
+    diamond = np.abs(np.indices((220, 220)) - 109.5).sum(0) < 110
+    crop = cv2.GaussianBlur(np.where(diamond[..., None], 40.0, 240).repeat(3, 2), (0, 0), 1)
+    view = boxed(crop + rng.normal(0, 1, crop.shape), diamond)
+    assert (view.rgb[view.mask > 127] > 200).mean() < 0.002
+    assert view.area == pytest.approx(diamond.sum(), rel=0.03)
+
+
+def test_a_band_in_the_grounds_colour_does_not_make_a_pen_an_oval(rng):
+    pen = cv2.line(np.zeros((240, 320), np.uint8), (80, 60), (240, 180), 1, 14) > 0
+    painted = pen & (np.abs(np.arange(320) - 130) > 4)
+    view = boxed(np.where(painted[..., None], 60, 235) + rng.normal(0, 2, (240, 320, 3)), pen)
+    assert view.area == pytest.approx(pen.sum(), rel=0.25)
+
+
+@pytest.mark.parametrize("face", [(120, 200, 20), (200, 200, 200)], ids=["green", "grey"])
+def test_a_button_keeps_its_face(face):
+    button = np.full((30, 210, 3), face, np.uint8)
+    cv2.putText(button, "Submit", (68, 22), 0, 0.7, (20, 20, 20), 2, cv2.LINE_AA)
+    assert boxed(button, np.ones((30, 210), bool)).fills_its_crop

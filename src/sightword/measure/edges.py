@@ -31,7 +31,7 @@ def measure_edges(found: Hypotheses, search: Search) -> Hypotheses:
     found = _aligned(found, search, np.flatnonzero(posed & worth))
     # The search for a turn is dear. A region that is spared it for a better row's sake must go, or
     # it would escape all that the pixels say against that place.
-    near = found.overlaps()
+    near = found.overlaps
     settled = near.same & (near.iou > 0.5) & (found.evidence["match"] > _SETTLED)[near.others]
     spared = near.any(settled) | (promise + _HOPELESS < near.most(promise, near.iou > 0.4))
     kept = np.where(posed, worth, ~spared & (promise > _WORTH_KEEPING))

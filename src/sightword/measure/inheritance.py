@@ -8,10 +8,10 @@ from sightword.hypotheses import Hypotheses
 from sightword.measure.places import OWN_FIT
 from sightword.measure.rivals import PART, WHOLE
 from sightword.measure.search import Search
+from sightword.overlaps import SAME_PLACE
 
 _INHERITED = "pose_votes", "region_votes", "any_votes", "box_head", "box_head_lead"
 _CLEARLY = 0.1  # less of a match, for a look-alike that does not fit
-_SAME_PLACE = 0.5
 
 
 def measure_inheritance(found: Hypotheses, search: Search) -> Hypotheses:
@@ -19,9 +19,9 @@ def measure_inheritance(found: Hypotheses, search: Search) -> Hypotheses:
     match = found.column("match")
     if not (match > OWN_FIT).any():
         return found
-    near = found.overlaps()
+    near = found.overlaps
     own, other = match[near.rows], match[near.others]
-    rival = ~near.same & (near.iou >= _SAME_PLACE) & (own > OWN_FIT)
+    rival = ~near.same & (near.iou >= SAME_PLACE) & (own > OWN_FIT)
     owes = (other < own - _CLEARLY) | (near.held > WHOLE) & (near.inside < PART)
     better = (other > own) | (near.inside > WHOLE) & (near.held < PART)
     owes &= rival & ~near.any(rival & ~owes & better)[near.rows]

@@ -9,7 +9,7 @@ from sightword.teaching.views import PRINTED
 _PLAUSIBLE, _VOTED = 0.0, 4  # of the box head, and pose votes
 _GOOD, _EXACT = 0.82, 0.94  # matches
 _OWN_PIXELS = 0.2  # a residual; another copy has its own grain, wear and light
-_SAME_PLACE = 0.4
+_TOUCHED = 0.4  # the overlap from which a row is some guess at that copy
 _INKED = 0.35
 
 
@@ -44,7 +44,7 @@ def _as_taught(found: Hypotheses) -> np.ndarray:
         return np.zeros(len(found), bool)
     rows = rows[np.argsort(residuals[rows], kind="stable")]
     rows = rows[np.unique(found.views[rows], return_index=True)[1]]
-    there = iou(found.boxes, found.boxes[rows]) > _SAME_PLACE
+    there = iou(found.boxes, found.boxes[rows]) > _TOUCHED
     return (there & (found.objects[:, None] == found.objects[rows])).any(1)
 
 

@@ -42,7 +42,7 @@ class Places(NamedTuple):
             return None
         merit = found.column("region_votes") + found.column("match")
         rows = rows[np.argsort(-merit[rows], kind="stable")]
-        leaders, at = _grouped(found.overlaps(), rows)
+        leaders, at = _grouped(found.overlaps, rows)
         log_odds = search.box_head(found, leaders).log_odds
         names = np.argsort(-log_odds, 1, kind="stable")[:, :_NAMES]
         ranked = np.take_along_axis(log_odds, names, 1)

@@ -21,7 +21,7 @@ def measure_rendering(found: Hypotheses, search: Search) -> Hypotheses:
     drawn = np.interp(_sudden_shares(search.pixels, found.boxes).mean(), _SUDDEN, (0, 1))
     if not drawn:
         return found
-    near = found.overlaps()
+    near = found.overlaps
     there = near.same & (near.iou > SAME_PLACE)
     return found.with_evidence(
         drawn_unlike=drawn * (1 - near.most(found.evidence["likeness"], there)),

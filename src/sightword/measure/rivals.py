@@ -39,7 +39,7 @@ def measure_rivals(found: Hypotheses, search: Search) -> Hypotheses:
     whole = found.column("inside") > _IN_FRAME  # past the frame's edge, anything would fit
     match = found.evidence["match"]
     fits = match, np.minimum(found.column("worst_outline"), match + _OWN_PRINT) * whole
-    best, around = _compare(found.overlaps(), values, *fits, strength)
+    best, around = _compare(found.overlaps, values, *fits, strength)
     gaps = (best - values).clip(0, _MOST)
     return found.with_evidence(
         **{f"{name}_behind": gap for name, gap in zip(_COMPARED, gaps.T, strict=True)},

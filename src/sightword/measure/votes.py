@@ -15,7 +15,7 @@ def measure_votes(found: Hypotheses, search: Search) -> Hypotheses:
 
     A region that a strong pose repeats is dropped.
     """
-    near, weights, shares = found.overlaps(), *map(found.column, ("pose_weight", "region_share"))
+    near, weights, shares = found.overlaps, *map(found.column, ("pose_weight", "region_share"))
     pooled, same_box = near.same & (near.iou > _POOLED), near.iou > _SAME_BOX
     poses = np.maximum(weights + near.total(weights, pooled), found.column("pose_votes"))
     regions = np.where(shares > 0, shares, near.most(shares, pooled))

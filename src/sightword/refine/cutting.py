@@ -7,7 +7,7 @@ import numpy as np
 
 from sightword import boxes
 from sightword.features.frame import resized
-from sightword.teaching.masks import grab_cut
+from sightword.teaching.masks.grabcut import grab_cut
 from sightword.teaching.views import View
 
 _SIDE = 64  # the root of a box's area while it is cut; GrabCut is slow

@@ -82,7 +82,9 @@ class Exemplars(Table):
             float(boxes.sides(box))
             for box in ([v.box for v in views] if places is None else places)
         ]
-        rows = list(stream(lambda pair: _row(*pair), zip(views, sides, strict=True)))
+        rows = list(
+            stream(lambda pair: _row(pair[0].pierced, pair[1]), zip(views, sides, strict=True))
+        )
         return cls(
             np.array([view.number for view in views], np.int64),
             *(

@@ -11,7 +11,9 @@ import numpy as np
 from sightword import boxes
 from sightword.features.frame import resized
 from sightword.features.pyramid import ring
-from sightword.teaching.masks import WHOLE, estimate_mask, guessed_masks
+from sightword.teaching.masks import estimate_mask
+from sightword.teaching.masks.backdrops import holes
+from sightword.teaching.masks.crops import WHOLE, guessed_masks
 from sightword.teaching.warping import halvings
 
 PRINTED = 0.3
@@ -74,13 +76,22 @@ class View:
 
     def guesses(self) -> list[View]:
         """Itself. A crop that shows no backdrop may be all object or not, so it is also cut in
-        other ways: otherwise its frame would be learned as its outline."""
+        other ways: otherwise its frame would be learned as its outline. A hole may be print, so
+        that too is shown both ways."""
         return [self, *self._other_cuts]
 
     @cached_property
     def _other_cuts(self) -> list[View]:
+        if self.pierced is not self:
+            return [self.pierced]
         masks = guessed_masks(self.rgb) if self.fills_its_crop else []
         return [replace(self, mask=np.minimum(mask, self.mask)) for mask in masks]
+
+    @cached_property
+    def pierced(self) -> View:
+        """Without the holes through which its backdrop shows, as another one would."""
+        found = holes(self.rgb, self.mask > 127)
+        return replace(self, mask=self.mask * ~found) if found.any() else self
 
     @cached_property
     def hull(self) -> np.ndarray:

@@ -23,7 +23,8 @@ DRAFT = 0.2
 """The share of the usual practice that a quick model gets."""
 
 _SCENES_PER_REPLAYED = 4  # views of other objects are shown as negatives
-_SCENES, _FEWEST_SCENES = 870, 100
+_SCENES, _FEWEST_SCENES = 800, 100
+_PRETRAINED = 1.5  # times the scenes, since its many more inputs would learn a few by heart
 
 
 class Material(NamedTuple):
@@ -70,7 +71,7 @@ def practice_for(
     rows = np.flatnonzero(~lessons.rejected)
     own = np.isin(lessons.objects[rows], focus)
     fresh = rows[np.isin(lessons.ids[rows], list(material.views))]
-    effort = share * model.settings.effort
+    effort = share * model.settings.effort * (_PRETRAINED if model.settings.pretrained else 1)
     plain = np.mean(model.traits.printed[focus] < PRINTED)
     count = _scene_count(len(focus), len(fresh) or own.sum(), plain, effort, first=first)
     others, most = rows[~own], count // _SCENES_PER_REPLAYED
@@ -103,5 +104,5 @@ def _scene_count(n_objects: int, n_views: int, plain: float, effort: float, *, f
     ``plain``, which have only region votes. A first model builds the units."""
     base = _SCENES * min(1, 0.3 + 0.15 * n_objects if first else 0.25 * n_objects - 0.09)
     variety = np.clip(np.sqrt(n_views / n_objects / 8), 1, 2.5)
-    variety *= np.clip((n_objects / 20) ** 0.7, 1 + 0.64 * plain, 2.05)
+    variety *= np.clip((n_objects / 20) ** 0.85, 1 + 0.8 * plain, 2.25)
     return max(_FEWEST_SCENES, round(effort * max(base * variety, 15 * n_objects)))

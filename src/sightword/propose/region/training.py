@@ -103,7 +103,8 @@ def _train_round(
         return of_cells, boxes.whitened(of_boxes)
 
     pairs = list(stream(mined, range(split, split + _SAMPLE)))
-    boxes = begin(known.boxes, box_scales(known.types), [b for _, b in pairs], 0.2, _BOX_STEPS)
+    pace = _BOX_STEPS * (1 + bool(known.backbone))  # which gives it four times the inputs
+    boxes = begin(known.boxes, box_scales(known.types), [b for _, b in pairs], 0.2, pace)
     pairs = [(of_cells, boxes.whitened(of_boxes)) for of_cells, of_boxes in pairs]
     rest = range(split + _SAMPLE, n_scenes)
     pairs += tracked(stream(mined_and_whitened, rest), "Finding mistakes", len(rest), progress)
