@@ -11,7 +11,7 @@ from sightword.teaching.masks.grabcut import convex
 _PLAIN = 14  # grey levels within which most of a plain backdrop lies
 _FEWEST = 20  # pixels of it
 _HALO = 36  # of a picture's longer sides in one; a mask is cut on about twice as many pixels
-_FAINT = 0.35  # of the contrast beside it, below which a pixel is mostly backdrop
+_FAINT = 0.4  # of the contrast beside it and of the usual one, for a pixel of backdrop
 _LEAST_HOLE, _ROUNDISH = 0.005, 0.85  # shares of the mask, and of the hole's convex hull
 _SAME = 0.25  # of a hole; the rest may lie in shadow
 _WIDE = 0.08  # of the root of the mask's area; a letter's stroke is thinner
@@ -39,10 +39,11 @@ class _Backdrop(NamedTuple):
 
 def without_halo(rgb: np.ndarray, solid: np.ndarray) -> np.ndarray:
     """A mask is cut at a low resolution, and keeps a rim of backdrop that would pass for print."""
-    if not (backdrop := _Backdrop.around(rgb, solid)):
+    if not (solid.any() and (backdrop := _Backdrop.around(rgb, solid))):
         return solid
     reach, kept = max(2, round(max(solid.shape) / _HALO)), solid
-    faint = backdrop.gaps < _FAINT * cv2.dilate(backdrop.gaps, np.ones((2 * reach + 1,) * 2))
+    beside = cv2.dilate(backdrop.gaps, np.ones((2 * reach + 1,) * 2))
+    faint = backdrop.gaps < _FAINT * np.minimum(beside, np.quantile(backdrop.gaps[solid], 0.7))
     for _ in range(reach):
         kept = kept & ~(faint & (cv2.dilate((~kept).view(np.uint8), np.ones((3, 3))) > 0))
     return kept if 2 * kept.sum() > solid.sum() else solid
