@@ -43,6 +43,18 @@ def test_a_larger_thing_whose_print_does_not_match_holds_no_part():
     assert (part_of(0.8), part_of(0.45)) == (1, 0)
 
 
+def test_only_a_fair_fit_under_a_small_exact_one_of_another_object_is_covered():
+    def covered(objects, match):
+        evidence = {name: [1, 1] for name in (*INPUTS, "seen_once")}
+        xyxy = np.array([[0, 0, 100, 100], [30, 30, 60, 60]])
+        found = Hypotheses.of(np.array(objects), xyxy, match=match, **evidence)
+        return MEASURES["rivals"](found, None).column("covered").tolist()
+
+    assert covered([0, 1], [0.8, 0.95]) == [1, 0]
+    assert covered([0, 0], [0.8, 0.95]) == [0, 0]
+    assert covered([0, 1], [0.4, 0.95]) == covered([0, 1], [0.8, 0.6]) == [0, 0]
+
+
 def test_votes_are_pooled_only_for_one_object_at_one_place():
     here, far = [0, 0, 50, 50], [100, 0, 150, 50]
     found = Hypotheses.of(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sightword.compute.jit import borrowing, kernel
+from sightword.compute.ramp import ramp
 from sightword.hypotheses import Hypotheses
 from sightword.measure.search import Search
 from sightword.overlaps import SAME_PLACE, Overlaps
@@ -19,12 +20,13 @@ _MOST = np.array([most for _, most in _COMPARED.values()], np.float32)
 _OF_ANY_RIVAL = 2  # the first columns; the rest need a rival whose edges fit about as well
 _AS_WELL = 0.15
 _NEAR, _HELD = 0.3, 0.75  # shares of a box
-_ALL_ROUND = 0.6, 0.72  # the worst of an outline that overshoots a thing, and of one that fits it
+_ALL_ROUND = 0.66, 0.78  # the worst of an outline that overshoots a thing, and of one that fits it
 _OWN_PRINT = 0.1  # a whole may match so much worse than its outline fits
 PART, WHOLE = 0.88, 0.9  # shares of two boxes, when one holds the other
 _IN_FRAME = 0.98
 _CHANCE = 0.4  # the agreement of edges that fitting can reach anywhere
-_AROUND = "held", "holds", "outfitted", "part_of"
+_SMALL, _ON_TOP, _BENEATH = 0.4, (0.75, 0.9), (0.55, 0.75)  # a share of a box, and two matches
+_AROUND = "held", "holds", "outfitted", "part_of", "covered"
 
 
 def measure_rivals(found: Hypotheses, search: Search) -> Hypotheses:
@@ -33,6 +35,7 @@ def measure_rivals(found: Hypotheses, search: Search) -> Hypotheses:
     ``held`` and ``holds`` are the strongest votes for a much larger thing around it, and for much
     smaller copies inside it. ``outfitted`` is how much better anything fits that shares its box.
     It is ``part_of`` a larger thing that fits all round, as a short screw is of a long one.
+    A fair fit that is ``covered`` by a small exact one has an excuse for its misfit.
     """
     values = np.column_stack([value(found.evidence) for value, _ in _COMPARED.values()])
     strength = np.maximum(found.evidence["region_votes"], found.evidence["agreeing"])
@@ -58,6 +61,8 @@ def _compare(
     best, around = values.copy(), np.zeros((len(values), len(_AROUND)), np.float32)
     for at, i in enumerate(near.rows):
         j, overlap, own, other = near.others[at], near.iou[at], near.inside[at], near.held[at]
+        if not near.same[at] and other > WHOLE and own < _SMALL:
+            around[i, 4] = max(around[i, 4], ramp(edges[j], _ON_TOP) * ramp(edges[i], _BENEATH))
         if near.same[at]:
             if overlap < SAME_PLACE and other > _HELD:
                 around[i, 1] = max(around[i, 1], strength[j])
@@ -78,5 +83,4 @@ def _compare(
 @borrowing
 def _part_of(own: float, other: float, others_outline: float) -> float:
     """From 0 to 1, given the share of each box that lies in the other."""
-    inside, (low, high) = own > WHOLE and _NEAR < other < PART, _ALL_ROUND
-    return inside * min(max((others_outline - low) / (high - low), 0), 1)
+    return (own > WHOLE and _NEAR < other < PART) * ramp(others_outline, _ALL_ROUND)

@@ -76,6 +76,7 @@ INPUTS: dict[str, Input] = {
     "holds": Input(AGAINST),
     "outfitted": Input(AGAINST),
     "part_of": Input(AGAINST),
+    "covered": Input(FOR),
     # peers
     "behind_best": Input(AGAINST),
     "region_lag": Input(AGAINST),

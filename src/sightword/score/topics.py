@@ -62,6 +62,7 @@ _TOPICS = (
         "Other candidates lie in or around it",
         "held holds outfitted part_of",
     ),
+    _Topic("Another object hides what does not match", "Nothing hides a part of it", "covered"),
     _Topic(
         "Nothing better claims its place",
         "A better match overlaps it, or it resembles a marked false alarm",

@@ -10,6 +10,7 @@ import numpy as np
 
 from sightword.boxes import pair_iou
 from sightword.compute.jit import borrowing, kernel
+from sightword.compute.ramp import ramp
 from sightword.compute.scratch import flat
 from sightword.compute.selection import largest_at
 from sightword.hypotheses import BLOCKS, Hypotheses
@@ -88,11 +89,9 @@ def _compete(
                 mutual = np.sqrt(own * other)
                 if mutual > max(_SAME_COPY, strongest):
                     strongest, leaders[i] = mutual, j
-                contest = 1.0 if max(own, other) > _INSIDE else _ramp(mutual, _COPIES)
+                contest = 1.0 if max(own, other) > _INSIDE else ramp(mutual, _COPIES)
             else:
-                contest = (
-                    _ramp(own, _COPIES) if partial[i] else _ramp(np.sqrt(own * other), _RIVALS)
-                )
+                contest = ramp(own, _COPIES) if partial[i] else ramp(np.sqrt(own * other), _RIVALS)
                 contest *= _DOUBT
                 if contest * left[j] > lost:
                     lost, winner = contest * left[j], j
@@ -153,8 +152,3 @@ def _voted_boxes(xyxy: np.ndarray, leaders: np.ndarray, weights: np.ndarray) -> 
             for side in range(4):
                 sums[leader, side] += weights[i] * xyxy[i, side]
     return (sums / totals).astype(np.float32)
-
-
-@borrowing
-def _ramp(value: float, ends: tuple[float, float]) -> float:
-    return min(max((value - ends[0]) / (ends[1] - ends[0]), 0.0), 1.0)
