@@ -33,7 +33,7 @@ def estimate_mask(rgb: np.ndarray, box: np.ndarray, others: np.ndarray) -> np.nd
     if mask[inside].all():
         return 255 * within.view(np.uint8)
     solid = within & (cv2.resize(255 * mask.view(np.uint8), rgb.shape[1::-1]) > 127)
-    trimmed = without_halo(rgb, solid)
+    trimmed = without_halo(rgb, solid, zoom[0])
     if (largest_piece(trimmed) & trimmed).sum() < _ONE_PIECE * trimmed.sum():
         trimmed = within if cropped and not spans(solid, within) else solid
     return 255 * trimmed.view(np.uint8)

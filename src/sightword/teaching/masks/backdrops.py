@@ -10,7 +10,7 @@ from sightword.teaching.masks.grabcut import convex
 
 _PLAIN = 14  # grey levels within which most of a plain backdrop lies
 _FEWEST = 20  # pixels of it
-_HALO = 36  # of a picture's longer sides in one; a mask is cut on about twice as many pixels
+_HALO = 1.7  # of the pixels that a mask was cut on
 _FAINT = 0.4  # of the contrast beside it and of the usual one, for a pixel of backdrop
 _LEAST_HOLE, _ROUNDISH = 0.005, 0.85  # shares of the mask, and of the hole's convex hull
 _SAME = 0.25  # of a hole; the rest may lie in shadow
@@ -37,11 +37,11 @@ class _Backdrop(NamedTuple):
         return cls(np.maximum(red, np.maximum(green, blue)), grain)
 
 
-def without_halo(rgb: np.ndarray, solid: np.ndarray) -> np.ndarray:
-    """A mask is cut at a low resolution, and keeps a rim of backdrop that would pass for print."""
+def without_halo(rgb: np.ndarray, solid: np.ndarray, zoom: float) -> np.ndarray:
+    """A mask that was cut at this ``zoom`` keeps a rim of backdrop, which would pass for print."""
     if not (solid.any() and (backdrop := _Backdrop.around(rgb, solid))):
         return solid
-    reach, kept = max(2, round(max(solid.shape) / _HALO)), solid
+    reach, kept = max(2, round(_HALO / zoom)), solid
     beside = cv2.dilate(backdrop.gaps, np.ones((2 * reach + 1,) * 2))
     faint = backdrop.gaps < _FAINT * np.minimum(beside, np.quantile(backdrop.gaps[solid], 0.7))
     for _ in range(reach):
