@@ -112,6 +112,15 @@ def test_a_boxed_neighbour_that_lies_in_front_is_left_out(rng):
     assert front.area == pytest.approx(110 * 90, rel=0.05)
 
 
+def test_an_end_that_lies_in_the_box_of_a_like_neighbour_is_kept(rng):
+    photo = np.full((200, 240, 3), 120)
+    photo[40:170, 20:80], photo[85:125, 55:] = (240, 210, 30), 120  # a fork round a pen's cap
+    photo[90:120, 60:80], photo[90:120, 80:180] = (240, 210, 30), (30, 50, 150)
+    xyxy = np.float32([[60, 90, 180, 120], [20, 40, 80, 170]])
+    pen = View.cut(0, np.uint8(rng.normal(photo, 3)), None, xyxy[0], (), xyxy)
+    assert pen.area == pytest.approx(120 * 30, rel=0.05)
+
+
 @pytest.mark.parametrize("plain", [True, False])
 def test_only_a_plain_thing_is_cut_out_of_a_cluttered_crop(plain, rng):
     crop = cv2.resize(rng.integers(0, 120, (8, 8, 3), np.uint8), (90, 90))

@@ -7,7 +7,16 @@ from sightword import boxes
 from sightword.features.frame import resized
 from sightword.teaching.masks.backdrops import without_halo
 from sightword.teaching.masks.crops import crop_mask
-from sightword.teaching.masks.grabcut import SIDE, about_box, convex, grab_cut, largest_piece, spans
+from sightword.teaching.masks.grabcut import (
+    ALL_THE_WAY,
+    SIDE,
+    about_box,
+    convex,
+    grab_cut,
+    largest_piece,
+    reach,
+    spans,
+)
 
 _WIDTH, _LONGEST = 44, 256  # a long thing needs this much across, or its handle is cut off
 _ICON = 64  # pixels; a smaller crop has no room for a margin, so its plain rim is its own
@@ -60,10 +69,12 @@ def _from_surroundings(
 def _without_neighbours(
     rgb: np.ndarray, mask: np.ndarray, inside: np.ndarray, claims: np.ndarray
 ) -> np.ndarray:
-    """Where boxes overlap, what is like the neighbour's other pixels is the neighbour's."""
+    """Where boxes overlap, what is like the neighbour's other pixels is the neighbour's. But
+    the box is drawn round the object, so an end that reaches its side is the object's own."""
     if (disputed := mask & (claims > 1)).sum() <= _DISPUTED * mask.sum():
         return mask
     labels = np.uint8(cv2.GC_PR_FGD) * inside
     labels[mask & ~disputed] = cv2.GC_FGD
     own = mask & largest_piece(grab_cut(rgb, labels))
-    return own if spans(own, inside) else mask
+    whole = reach(own, inside) > ALL_THE_WAY * reach(mask, inside)
+    return own if whole and spans(own, inside) else mask

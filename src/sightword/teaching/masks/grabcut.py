@@ -8,7 +8,7 @@ SIDE = 72
 
 _ROUNDS, _SETTLED = 3, 0.02  # at most, until a smaller share of the pixels changes
 _FEWEST = 8  # pixels of either kind that it can learn from
-_ALL_THE_WAY, _THIN = 0.9, 0.03  # shares of a box's sides, and of its area
+ALL_THE_WAY, _THIN = 0.9, 0.03  # shares of a box's sides, and of its area
 
 
 def grab_cut(colours: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -49,9 +49,14 @@ def about_box(box: np.ndarray, image: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return (u < 1) & (v < 1), np.sqrt(u * u + v * v)
 
 
+def reach(mask: np.ndarray, inside: np.ndarray) -> float:
+    """The share of its box that a mask reaches across, the way that is less."""
+    return float(min(mask.any(axis).sum() / max(inside.any(axis).sum(), 1) for axis in (0, 1)))
+
+
 def spans(mask: np.ndarray, inside: np.ndarray) -> bool:
     """Whether a mask reaches most of the way across its box, as the true one must. A thin
     thing that lies from corner to corner covers little of it."""
-    reach = min(mask.any(axis).sum() / max(inside.any(axis).sum(), 1) for axis in (0, 1))
-    least = _THIN if reach > _ALL_THE_WAY else 0.2
-    return bool(reach > 0.7 and mask.sum() > least * inside.sum())
+    across = reach(mask, inside)
+    least = _THIN if across > ALL_THE_WAY else 0.2
+    return bool(across > 0.7 and mask.sum() > least * inside.sum())
