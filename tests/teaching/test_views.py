@@ -31,6 +31,16 @@ def test_print_has_inner_edges_too():
     assert 0.1 < edge_points(view_of(packet()), 0.5, 96)[:, ON_OUTLINE].mean() < 0.7
 
 
+def test_stripes_that_run_into_the_outline_are_no_part_of_it():
+    bar = np.full((10, 160, 4), 255, np.uint8)
+    bar[:, np.arange(160) % 8 >= 4, :3] = 170
+    edges = edge_points(view_of(bar), 1, 96)
+    midway = np.abs(edges[:, 0]) < 0.9 * edges[:, 0].max()
+    across = np.abs(edges[:, NORMAL_X]) > 0.9
+    assert (midway & across).sum() > 10 and not edges[midway & across, ON_OUTLINE].any()
+    assert edges[np.abs(edges[:, NORMAL_Y]) > 0.9, ON_OUTLINE].all()
+
+
 def test_a_blank_view_has_finite_edges():
     white = np.full((30, 30, 3), 255, np.uint8)
     edges = edge_points(View(0, white, white[..., 0].copy(), np.float32([0, 0, 30, 30])), 1, 500)

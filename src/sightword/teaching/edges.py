@@ -14,6 +14,7 @@ zero on the border of a crop that shows no backdrop, where the object may or may
 
 _MARGIN = 6
 _OUTLINE_BAND = 2.2  # pixels from the mask's edge, which is only an estimate
+_ROUNDING, _FACING = 1.5, 0.6  # pixels that its steps are blurred by; a cosine with its normal
 _TURN = 3  # pixels apart that two points at right angles count as, halved
 _FAINTEST = 0.13  # of the view's strong edges
 
@@ -42,7 +43,10 @@ def edge_points(view: View, zoom: float, count: int) -> np.ndarray:
     if not ridge.any():
         return np.tile(np.array([0, 0, 1, 0, 0, 0, 0, 1], np.float32), (count, 1))
     points += normals * (0.5 * (behind - ahead) / (behind + ahead - 2 * here - 1e-6))[:, None]
-    on_outline = depths < _OUTLINE_BAND + 0.5
+    # A rib or a stripe that runs into the outline is print, and must change colour as it did.
+    rounded = cv2.GaussianBlur(depth, (0, 0), _ROUNDING)
+    facing = np.abs(_read(rounded, points + normals) - _read(rounded, points - normals)) / 2
+    on_outline = (depths < _OUTLINE_BAND + 0.5) & (facing > _FACING)
     guessed = np.zeros_like(on_outline)
     if view.fills_its_crop:
         on_outline = guessed = depths < 1.2
