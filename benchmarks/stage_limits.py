@@ -65,13 +65,13 @@ def work(model: Model, rgb: np.ndarray) -> dict[str, tuple[float, float]]:
     job = Job.planned(model, rgb)[0]
     window, (shard,), found = Window(rgb, job.tiles[0]), model.poses.shards, job.searched()[0]
     pyramid, cells, head = window.pyramid, model.regions.cells, model.regions.boxes
-    pixels, sparse, levels = pyramid.grey[0].size, window.tile.sparse, pyramid.useful_levels
-    patches = frame_patches(pyramid, colour=True, sparse=sparse).descriptors
+    pixels, levels = pyramid.grey[0].size, pyramid.useful_levels
+    patches = frame_patches(pyramid, colour=True).descriptors
     queries = multiply(patches, shard.projection[1:]) + shard.projection[0]
     probed = Vocabulary(shard.vocabulary).nearest(queries, shard.probes)
     filed, depth = np.bincount(shard.entries.words), queries.shape[1]
     sizes = [grey.shape[::-1] for grey in pyramid.grey[:levels]]
-    n_cells = sum(len(cell_points(size, sparse and not i)) for i, size in enumerate(sizes))
+    n_cells = sum(len(cell_points(size)) for size in sizes)
     n_poses, n_votes = (found.views >= 0).sum(), len(model.regions.ballots(window, model.exemplars))
     n_boxes, n_matches = 3 * len(found), len(patches) * NEIGHBOURS
     map_bytes = 4 / 3 * pixels * sum(2 * t.channels / t.stride**2 for t in model.regions.types)

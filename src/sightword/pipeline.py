@@ -60,14 +60,12 @@ class Job:
             zoom = min(1.0, (resolution or model.settings.resolution) / longest)
             return [cls(model, rgb, [Tile(zoom, (0, 0, *size))])]
         with stage("plan"):
-            zoom = model.taught_sizes.zoom(longest, model.settings.resolution)
+            thrifty = not model.traits.seen_once.any()  # one view has no patches to spare
+            zoom = model.taught_sizes.zoom(longest, model.settings.resolution, thrifty=thrifty)
             zoom = usual_zoom(longest, resolution) if resolution else zoom
             nothing = min(size) * zoom < _FEWEST_PIXELS or _is_blank(rgb)
-            sparse = (
-                model.taught_sizes.are_large(longest, zoom) and not model.traits.seen_once.any()
-            )
             light = light_of(rgb)
-            searched = [] if nothing else tiles(size, zoom, sparse=sparse)
+            searched = [] if nothing else tiles(size, zoom)
             colour = model.poses.colour and not model.taught_light.colour_lost(light)
             lightings = model.taught_light.lightings(rgb, light)[: None if colour else 1]
         return [cls(model if colour else model.in_grey, lit, searched) for lit in lightings]

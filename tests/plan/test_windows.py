@@ -1,5 +1,6 @@
 from collections import defaultdict
 
+import cv2
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -42,9 +43,21 @@ def test_small_objects_are_searched_closely_and_large_ones_cheaply():
     assert sizes(120, 4000).zoom(640, 640) > 1.5  # it may have kept its share of the picture
 
 
-def test_objects_are_large_only_if_they_are_so_in_this_image():
-    assert sizes(60, 640).are_large(640, 1)
-    assert not sizes(40, 640).are_large(640, 1) and not sizes(60, 640).are_large(320, 1)
+def test_a_thrifty_search_is_coarser_only_for_objects_that_are_large_in_this_image():
+    assert sizes(55, 640).zoom(640, 640, thrifty=True) * 55 == pytest.approx(44)
+    assert sizes(55, 640).zoom(320, 640, thrifty=True) * 55 / 2 == pytest.approx(44)
+    assert sizes(46, 640).zoom(640, 640, thrifty=True) == 1
+    assert sizes(400, 640).zoom(640, 640, thrifty=True) * 36 > 24  # a far copy is still in range
+
+
+@pytest.mark.parametrize("zoom", [0.7, 0.5, 0.35, 0.11])
+def test_a_reduced_window_is_the_image_without_its_finest_pattern(rng, zoom):
+    scene = cv2.resize(rng.uniform(60, 190, (7, 9, 3)), (901, 703), interpolation=cv2.INTER_CUBIC)
+    grain = rng.normal(0, 10, scene.shape)
+    seen = Window(np.uint8(scene + grain + 0.5), Tile(zoom, (0, 0, 901, 703))).frame.rgb
+    plain = cv2.resize(scene, seen.shape[1::-1], interpolation=cv2.INTER_AREA)
+    assert seen.shape[:2] == (round(703 * zoom), round(901 * zoom))
+    assert (seen - plain).std() < 7 * min(1, 2 * zoom) + 0.5
 
 
 def test_a_speck_sets_the_zoom_only_if_there_is_nothing_else():

@@ -164,17 +164,6 @@ def test_cast_votes_agree_with_the_network_in_floats(rng):
         assert_allclose(votes.box_numbers(points, own.boxes / (1 << level)), numbers, atol=0.01)
 
 
-def test_half_the_cells_give_a_region_the_same_share():
-    def share(sparse):
-        points = votes.cell_points((160, 160), sparse)
-        count, box = len(points), np.float32([0, 0, 160, 160])
-        numbers = np.zeros(count, int)
-        cast = votes.Votes(points, np.tile(box, (count, 1)), numbers, numbers, np.ones(count, "f4"))
-        return count, *votes.group_votes(cast, (160, 160), sparse=sparse).column("region_share")
-
-    assert share(True) == (100, pytest.approx(share(False)[1])) and share(False)[0] == 200
-
-
 def test_boxes_survive_being_corrected(rng):
     xyxy = random_boxes(rng, 20)
     near = xyxy + rng.uniform(-4, 4, xyxy.shape)

@@ -8,11 +8,23 @@ import numpy as np
 
 def resized(image: np.ndarray, scale: float) -> np.ndarray:
     """Scale an image without aliasing, to at least one pixel a side."""
-    height, width = image.shape[:2]
-    size = max(1, round(width * scale)), max(1, round(height * scale))
-    if size == (width, height):
+    if (size := _size_at(image, scale)) == image.shape[1::-1]:
         return image
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+
+
+def quickly_resized(image: np.ndarray, scale: float) -> np.ndarray:
+    """By halving and then interpolating, as synthetic scenes are made. It aliases a little, and is
+    several times as fast as `resized`."""
+    size = _size_at(image, scale)
+    while 2 * max(size) < max(image.shape[:2]):
+        image = cv2.resize(image, _size_at(image, 0.5))
+    return image if size == image.shape[1::-1] else cv2.resize(image, size)
+
+
+def _size_at(image: np.ndarray, scale: float) -> tuple[int, int]:
+    height, width = image.shape[:2]
+    return max(1, round(width * scale)), max(1, round(height * scale))
 
 
 class Frame:
@@ -28,7 +40,7 @@ class Frame:
 
     def __init__(self, image: np.ndarray, scale: float = 1.0) -> None:
         self.scale = scale
-        self.rgb = resized(image, scale)
+        self.rgb = quickly_resized(image, scale)
         self.size = self.rgb.shape[1], self.rgb.shape[0]
         self.input_size = image.shape[1], image.shape[0]
         self.zoom = np.divide(self.size, self.input_size).astype(np.float32)

@@ -19,10 +19,12 @@ from sightword.hypotheses import Ballots, Hypotheses
 
 VGA = 640 * 480
 TINY = 14  # pixels; at the most zoom, this is the least that the networks learn
-_LEAST_SIDE, _WANTED_SIDE = 24, 44  # working pixels: the end of a level's range, and well inside it
+_WANTED_SIDE = 44  # working pixels: well inside the range of a level
+_COARSEST = (
+    0.7  # of the usual zoom, so that a copy may still be much further off than it was taught
+)
 _MOST_ZOOM = 2.0
-_WORTHWHILE = 1.15  # a smaller gain over the usual zoom is not worth the time
-_NEARLY_WHOLE = 0.87  # so slight a reduction takes longer than it saves
+_WORTHWHILE = 1.15  # a smaller change of the usual zoom is not worth making
 _MOST_REDUCTION = 3  # of a large photo, whose detail is there for a reason
 _ONE_WINDOW = 1_700_000  # working pixels; more are searched in tiles, so that memory stays flat
 _TILE, _MARGIN, _TILE_LEVELS = 1024, 112, 2  # two levels find objects of up to twice the margin
@@ -32,14 +34,12 @@ class Tile(NamedTuple):
     """A part of the input to search at one zoom, on so many levels of its pyramid (None for all).
 
     It answers for the hypotheses that are centred in its ``core``, or for all if it has none.
-    It is ``sparse`` if its finest level is only a precaution, for which half the samples do.
     """
 
     zoom: float
     bounds: tuple[int, int, int, int]
     core: tuple[float, float, float, float] | None = None
     levels: int | None = None
-    sparse: bool = False
 
 
 class TaughtSizes(NamedTuple):
@@ -58,16 +58,13 @@ class TaughtSizes(NamedTuple):
         lows = [[np.quantile(column[rows], 0.25) for column in (sides, shares)] for rows in own]
         return cls(*np.min([(np.inf, np.inf), *lows], 0))
 
-    def zoom(self, longest: int, resolution: int) -> float:
-        """For an image with this longer side. An object may keep its pixels, or its share."""
+    def zoom(self, longest: int, resolution: int, *, thrifty: bool = False) -> float:
+        """For an image with this longer side. An object may keep its pixels, or its share. If
+        ``thrifty``, large objects are sought at less than the resolution."""
         usual = usual_zoom(longest, max(resolution, longest / _MOST_REDUCTION))
         needed = min(_WANTED_SIDE / min(self.pixels, self.share * longest), _MOST_ZOOM)
-        zoom = needed if needed > _WORTHWHILE * usual else usual
-        return 1.0 if _NEARLY_WHOLE < zoom < 1 else zoom
-
-    def are_large(self, longest: int, zoom: float) -> bool:
-        """Whether a pyramid's second level would find even the smallest at its taught size."""
-        return bool(min(self.pixels, self.share * longest) * zoom >= 2 * _LEAST_SIDE)
+        zoom = max(needed, _COARSEST * usual if thrifty else usual)
+        return zoom if max(zoom / usual, usual / zoom) > _WORTHWHILE else usual
 
 
 def usual_zoom(longest: int, resolution: float) -> float:
@@ -75,10 +72,10 @@ def usual_zoom(longest: int, resolution: float) -> float:
     return min(resolution / longest, _MOST_ZOOM * max(1, resolution / 640))
 
 
-def tiles(size: tuple[int, int], zoom: float, *, sparse: bool = False) -> list[Tile]:
+def tiles(size: tuple[int, int], zoom: float) -> list[Tile]:
     """Cover an image of this (width, height) at every scale from ``zoom`` down."""
     if size[0] * size[1] * zoom**2 <= _ONE_WINDOW:
-        return [Tile(zoom, (0, 0, *size), sparse=sparse)]
+        return [Tile(zoom, (0, 0, *size))]
     spans = []
     for side in size:
         cuts = np.linspace(0, side, 1 + int(np.ceil(side * zoom / _TILE)))
@@ -88,7 +85,7 @@ def tiles(size: tuple[int, int], zoom: float, *, sparse: bool = False) -> list[T
     for (x0, x1), (y0, y1) in product(*spans):
         reach = np.array([x0, y0, x1, y1]) + _MARGIN / zoom * np.array([-1, -1, 1, 1])
         left, top, right, bottom = np.clip(reach, 0, size * 2).round().astype(int).tolist()
-        found.append(Tile(zoom, (left, top, right, bottom), (x0, y0, x1, y1), _TILE_LEVELS, sparse))
+        found.append(Tile(zoom, (left, top, right, bottom), (x0, y0, x1, y1), _TILE_LEVELS))
     return [*found, *tiles(size, zoom / 2**_TILE_LEVELS)]
 
 

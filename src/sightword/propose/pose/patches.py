@@ -13,7 +13,6 @@ from sightword.teaching.warping import mapped, warped
 
 _SMALLEST_SIDE = 36  # below this, a level holds no whole patch of an object
 _SPACINGS = 21, 16, 12  # between a frame's patches, by half octave; the finest have most to spare
-_SPARSE = 30
 
 
 def joined(parts: list[Patches]) -> Patches:
@@ -22,15 +21,15 @@ def joined(parts: list[Patches]) -> Patches:
     return Patches(np.concatenate(frames), np.concatenate(descriptors))
 
 
-def frame_patches(pyramid: Pyramid, *, colour: bool, sparse: bool = False) -> Patches:
-    """Patches on every half octave. If ``sparse``, the finest has half as many."""
+def frame_patches(pyramid: Pyramid, *, colour: bool) -> Patches:
+    """Patches on every half octave."""
 
     def describe(step: int) -> Patches:
         level, between = divmod(step, 2)
         grey = pyramid.grey[level]
         if between:
             grey = cv2.resize(grey, None, fx=0.5**0.5, fy=0.5**0.5)
-        spacing = _SPARSE if sparse and not step else _SPACINGS[min(step, len(_SPACINGS) - 1)]
+        spacing = _SPACINGS[min(step, len(_SPACINGS) - 1)]
         return steered_patches(
             grey, pyramid.rgb[level + 1] if colour else None, 2 ** (step / 2), spacing
         )

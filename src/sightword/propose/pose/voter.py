@@ -54,7 +54,7 @@ class PoseVoter:
 
     def _search(self, window: Window, exemplars: Exemplars) -> list[tuple[Hypotheses, tuple]]:
         with stage("steered jets"):
-            patches = frame_patches(window.pyramid, colour=self.colour, sparse=window.tile.sparse)
+            patches = frame_patches(window.pyramid, colour=self.colour)
         return each(lambda shard: _poses(shard, patches, exemplars, window.effort), self.shards)
 
     def in_grey(self) -> PoseVoter:

@@ -71,7 +71,7 @@ class RegionVoter:
     def propose(self, window: Window, exemplars: Exemplars, min_score: float) -> Hypotheses:
         votes = self._votes(window)
         with stage("group regions"):
-            found = group_votes(votes, window.frame.size, sparse=window.tile.sparse)
+            found = group_votes(votes, window.frame.size)
             share = found.evidence["region_share"]
             most = 2 * (share > _STRONG).sum() + round(_WEAK_KEPT * window.effort)
             best = np.argsort(-share, kind="stable")[: 2 * most]
@@ -90,7 +90,7 @@ class RegionVoter:
     def _votes(self, window: Window) -> Votes:
         maps = window.maps(self.types)
         with stage("region votes"):
-            return cast_votes(self._cell_reader, maps, maps.levels, sparse=window.tile.sparse)
+            return cast_votes(self._cell_reader, maps, maps.levels)
 
     def box_head(self, maps: Maps, xyxy: np.ndarray, objects: np.ndarray) -> Verdict:
         """Each box is corrected as one of its object."""

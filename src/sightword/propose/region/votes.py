@@ -42,11 +42,10 @@ class Votes(Table):
 
 
 @lru_cache(32)
-def cell_points(size: tuple[int, int], sparse: bool = False) -> np.ndarray:
-    """Cell centres, float32 (x, y). Neighbours see much the same, so a chequerboard is enough, or
-    if ``sparse``, every second row of one."""
+def cell_points(size: tuple[int, int]) -> np.ndarray:
+    """Cell centres, float32 (x, y). Neighbours see much the same, so a chequerboard is enough."""
     y, x = np.indices([max(1, (side + CELL // 2) // CELL) for side in size[::-1]]).reshape(2, -1)
-    kept = ((x + y) % 2 == 0) & (y * sparse % 2 == 0)
+    kept = (x + y) % 2 == 0
     return (np.stack([x, y], 1)[kept] * CELL + (CELL // 2 + 1)).astype(np.float32)
 
 
@@ -56,16 +55,14 @@ def box_numbers(points: np.ndarray, xyxy: np.ndarray) -> np.ndarray:
     return np.hstack([2 * (boxes.centres(xyxy) - points) / sizes, np.log(sizes / _UNIT)])
 
 
-def cast_votes(network: Reader, maps: Maps, levels: int, *, sparse: bool = False) -> Votes:
-    """``sparse`` is of the first level, which has three quarters of the cells."""
-
+def cast_votes(network: Reader, maps: Maps, levels: int) -> Votes:
     def cast(task: tuple[int, np.ndarray]) -> Votes:
         layers = network.hidden, network.presence, network.placement
         return Votes(*_cast(task[1], maps.source(task[0]), task[0], *layers))
 
     tasks = []
     for level in range(levels):
-        points = cell_points(maps.sizes[level], sparse and not level)
+        points = cell_points(maps.sizes[level])
         tasks += [(level, points[i : i + _CHUNK]) for i in range(0, len(points), _CHUNK)]
     return Votes.joined(each(cast, tasks))
 
@@ -97,7 +94,7 @@ def _cast(
     return voters, xyxy, levels, objects, weights
 
 
-def group_votes(votes: Votes, size: tuple[int, int], *, sparse: bool = False) -> Hypotheses:
+def group_votes(votes: Votes, size: tuple[int, int]) -> Hypotheses:
     """A hypothesis per cluster of boxes, with about the share of its box that voted."""
     groups = (votes.objects * _MOST_LEVELS + votes.levels).astype(np.int32)
     order = counted_order(((1 - votes.weights) * _RANKS).astype(np.int32))
@@ -107,7 +104,6 @@ def group_votes(votes: Votes, size: tuple[int, int], *, sparse: bool = False) ->
     )
     seeds, found = order[seeds], boxes.clipped(found, size)
     cells = boxes.areas(found) / (CELL << votes.levels[seeds]) ** 2 / 2
-    totals *= 1 + (sparse & (votes.levels[seeds] == 0))
     candidates = Hypotheses.of(votes.objects[seeds], found, region_share=totals / (cells + 4))
     return candidates[boxes.sizes(found).min(1) > 2]
 
