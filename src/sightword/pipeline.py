@@ -60,8 +60,10 @@ class Job:
             zoom = min(1.0, (resolution or model.settings.resolution) / longest)
             return [cls(model, rgb, [Tile(zoom, (0, 0, *size))])]
         with stage("plan"):
-            thrifty = not model.traits.seen_once.any()  # one view has no patches to spare
-            zoom = model.taught_sizes.zoom(longest, model.settings.resolution, thrifty=thrifty)
+            usual = model.settings.resolution
+            # A user's own resolution stands, and a single view has no patches to spare.
+            thrifty = usual == model.preset.settings.resolution and not model.traits.seen_once.any()
+            zoom = model.taught_sizes.zoom(longest, usual, thrifty=thrifty)
             zoom = usual_zoom(longest, resolution) if resolution else zoom
             nothing = min(size) * zoom < _FEWEST_PIXELS or _is_blank(rgb)
             light = light_of(rgb)

@@ -25,7 +25,8 @@ class Settings:
 
     Attributes
     ----------
-    resolution : images are reduced until their longer side is at most this many pixels.
+    resolution : the longer side, in pixels, that images are searched at. Except in ``paper``,
+        small objects get more, and unless this is changed, large ones up to a quarter less.
     """
 
     resolution: int = _ranged(640, 32, 8192)

@@ -20,9 +20,7 @@ from sightword.hypotheses import Ballots, Hypotheses
 VGA = 640 * 480
 TINY = 14  # pixels; at the most zoom, this is the least that the networks learn
 _WANTED_SIDE = 44  # working pixels: well inside the range of a level
-_COARSEST = (
-    0.7  # of the usual zoom, so that a copy may still be much further off than it was taught
-)
+_COARSEST = 0.75  # of the usual zoom, since a copy may be much further off than it was taught
 _MOST_ZOOM = 2.0
 _WORTHWHILE = 1.15  # a smaller change of the usual zoom is not worth making
 _MOST_REDUCTION = 3  # of a large photo, whose detail is there for a reason

@@ -59,19 +59,22 @@ def _register(model: Model, number: int, out: Registration) -> float:
     few = rows[spread_rows(0 * rows, _MOST_COMPARED)]
     for count, row in enumerate(rows):
         view, earlier = model.lessons.view(row), rows[:count]
-        image, to_view = Packed.of(view.rgb), view.from_units
+        image = Packed.of(view.rgb)
         out.references[row], out.transforms[row], out.symmetries[row] = row, np.eye(3), 1
         # Straight to a reference if possible, since errors add up along a chain of views.
         for others in (earlier[out.references[earlier] == earlier], earlier):
-            found = _best_of(model, view, image, others[spread_rows(0 * others, _MOST_COMPARED)])
-            if found.evidence["edges"][0] > _SAME_SIDE:
-                pose = exact_poses(model, image, found.views, found.poses)[0][0]
-                out.references[row] = out.references[found.views[0]]
-                out.transforms[row] = np.linalg.inv(to_view) @ pose @ out.transforms[found.views[0]]
+            some = others[spread_rows(0 * others, _MOST_COMPARED)]
+            if laid := _laid_on(model, view, image, some, _SAME_SIDE):
+                out.references[row] = out.references[laid[0]]
+                out.transforms[row] = laid[1] @ out.transforms[laid[0]]
                 break
         else:
-            if count and (transform := _laid_on(model, row, rows[0])) is not None:
-                out.references[row], out.transforms[row] = rows[0], transform
+            # The search for a turn can miss one way round and not the other.
+            first = model.lessons.view(rows[0])
+            if count and (
+                laid := _laid_on(model, first, Packed.of(first.rgb), rows[[count]], _EXACTLY)
+            ):
+                out.references[row], out.transforms[row] = rows[0], np.linalg.inv(laid[1])
             else:
                 out.symmetries[row], out.pivots[row] = _symmetry(model, row, view, image)
         if row in few and len(rows) > 1:
@@ -79,16 +82,16 @@ def _register(model: Model, number: int, out: Registration) -> float:
     return float(np.clip(np.quantile(fits, 0.3), 0, 1)) if fits else UNKNOWN
 
 
-def _laid_on(model: Model, row: int, reference: int) -> np.ndarray | None:
-    """The transform from a reference's units, if a view fits exactly on it. The search for a turn
-    can miss one way round and not the other."""
-    view = model.lessons.view(reference)
-    image = Packed.of(view.rgb)
-    found = _best_of(model, view, image, np.array([row]))
-    if found.evidence["edges"][0] > _EXACTLY:
-        pose = exact_poses(model, image, found.views, found.poses)[0][0]
-        return np.linalg.inv(pose) @ view.from_units
-    return None
+def _laid_on(
+    model: Model, view: View, image: Packed, rows: np.ndarray, least: float
+) -> tuple[int, np.ndarray] | None:
+    """Which of these rows fits a view best, and the transform from its units to the view's; if
+    their edges agree more than the ``least``."""
+    found = _best_of(model, view, image, rows)
+    if not found.evidence["edges"][0] > least:
+        return None
+    pose = exact_poses(model, image, found.views, found.poses)[0][0]
+    return found.views[0], np.linalg.inv(view.from_units) @ pose
 
 
 def _similarly_voted(model: Model) -> np.ndarray:
