@@ -68,9 +68,9 @@ class Decoder:
     def _decoded(self) -> Iterator[av.VideoFrame]:
         promise = Promise(self._container, self._stream, self.rate)
         try:
-            for packet in self._container.demux(promise.streams):
+            for packet in self._container.demux(*promise.streams):
                 promise.see(packet)
-                if packet.stream.index != self._stream.index:
+                if packet.stream is not self._stream:
                     continue
                 if self.live and packet.size:
                     self.checksum = zlib.crc32(

@@ -30,7 +30,7 @@ class Promise:
     def see(self, packet: av.Packet) -> None:
         if not packet.size:
             return
-        if packet.stream.index == self._video.index:
+        if packet.stream is self._video:
             self._frames += 1
             self._last_is_cut = packet.is_corrupt
         stamp = packet.dts if packet.pts is None else packet.pts

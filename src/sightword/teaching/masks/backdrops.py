@@ -33,7 +33,7 @@ class _Backdrop(NamedTuple):
         colour = np.median(ground, 0)
         if (grain := np.sort(np.abs(ground - colour).max(1))[len(ground) * 7 // 10]) >= _PLAIN:
             return None
-        red, green, blue = cv2.split(cv2.absdiff(rgb, tuple(colour)))
+        red, green, blue = cv2.split(cv2.absdiff(rgb, np.append(colour, 0)))
         return cls(np.maximum(red, np.maximum(green, blue)), grain)
 
 
