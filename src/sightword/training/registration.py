@@ -57,9 +57,11 @@ def _register(model: Model, number: int, out: Registration) -> float:
     other, and then so should any true copy."""
     rows, fits = model.views_of[number], []
     few = rows[spread_rows(0 * rows, _MOST_COMPARED)]
+    first: tuple[View, Packed] | None = None
     for count, row in enumerate(rows):
         view, earlier = model.lessons.view(row), rows[:count]
         image = Packed.of(view.rgb)
+        first = first or (view, image)
         out.references[row], out.transforms[row], out.symmetries[row] = row, np.eye(3), 1
         # Straight to a reference if possible, since errors add up along a chain of views.
         for others in (earlier[out.references[earlier] == earlier], earlier):
@@ -70,10 +72,7 @@ def _register(model: Model, number: int, out: Registration) -> float:
                 break
         else:
             # The search for a turn can miss one way round and not the other.
-            first = model.lessons.view(rows[0])
-            if count and (
-                laid := _laid_on(model, first, Packed.of(first.rgb), rows[[count]], _EXACTLY)
-            ):
+            if count and (laid := _laid_on(model, *first, rows[[count]], _EXACTLY)):
                 out.references[row], out.transforms[row] = rows[0], np.linalg.inv(laid[1])
             else:
                 out.symmetries[row], out.pivots[row] = _symmetry(model, row, view, image)
